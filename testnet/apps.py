@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 
 from outfetch.browser.errors import BrowserError
-from outfetch.browser.locate import find_browser
+from outfetch.browser.locate import find_browsers
 from testnet import CACHE
 from testnet.http import Reply
 
@@ -33,7 +33,7 @@ CDN = "https://example.org/npm"
 def browser():
     """The installed browser's path, or None."""
     try:
-        return find_browser(None)
+        return find_browsers(None)[0]
     except BrowserError:
         return None
 

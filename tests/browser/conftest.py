@@ -3,6 +3,7 @@
 import contextlib
 import json
 import subprocess
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,16 @@ POLICY_FOLDERS = {"chromium": "/etc/chromium", "google": "/etc/opt/chrome", "mic
 def browser(net):
     """The installed browser's path."""
     return apps.browser() or pytest.skip("needs chromium")
+
+
+@pytest.fixture
+def temporary(monkeypatch):
+    """The folder that profiles go to. Unlike tmp_path, an unprivileged browser can enter it."""
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
+        Path(folder).chmod(0o755)
+        monkeypatch.setenv("TMPDIR", folder)
+        monkeypatch.setattr(tempfile, "tempdir", folder)
+        yield Path(folder)
 
 
 @pytest.fixture

@@ -3,8 +3,6 @@
 import asyncio
 import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 import psutil
 import pytest
@@ -20,16 +18,6 @@ from testnet.forwarders import wait_until
 from testnet.http import Reply
 
 GOOD = Reply("<body><script>document.write('Rendered ' + (localStorage.visits ??= 0)); localStorage.visits++</script>")
-
-
-@pytest.fixture
-def temporary(monkeypatch):
-    """The folder that profiles go to. Unlike tmp_path, an unprivileged browser can enter it."""
-    with tempfile.TemporaryDirectory(dir="/tmp") as folder:
-        Path(folder).chmod(0o755)
-        monkeypatch.setenv("TMPDIR", folder)
-        monkeypatch.setattr(tempfile, "tempdir", folder)
-        yield Path(folder)
 
 
 @pytest.fixture
@@ -185,7 +173,8 @@ class TestABrowserThatCannotStart:
         assert len(calls.read_text().splitlines()) == 1 and "--no-sandbox" not in calls.read_text()
 
     async def test_it_gets_none_of_the_users_variables(self, render, fake, temporary, monkeypatch):
-        monkeypatch.setenv("SOME_API_KEY", "hunter2")
+        for name in ("SOME_API_KEY", "LANGSMITH_API_KEY", "HOMEBREW_GITHUB_API_TOKEN", "PATH_TOKEN"):
+            monkeypatch.setenv(name, "hunter2")
         (seen := temporary / "seen").touch()
         seen.chmod(0o666)
         assert_static(await render("<p>Static words", browser=fake(f"(env; id -u) >{seen}")), "ended as it started")

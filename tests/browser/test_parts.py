@@ -1,8 +1,10 @@
 """The parts that need no browser."""
 
+import os
 import random
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -36,14 +38,41 @@ def test_a_browser_is_never_taken_from_the_working_directory(tmp_path, monkeypat
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(locate, "usual_places", lambda *_: [Path("chromium")])
     with pytest.raises(BrowserError, match="no Chrome, Edge or Chromium"):
-        locate.find_browser(None)
+        locate.find_browsers(None)
 
 
 def test_the_setting_may_name_a_mac_app(tmp_path):
     program = tmp_path / "Brave Browser.app/Contents/MacOS/Brave Browser"
     program.parent.mkdir(parents=True)
     program.touch(0o755)
-    assert locate.find_browser(str(tmp_path / "Brave Browser.app")) == program
+    assert locate.find_browsers(str(tmp_path / "Brave Browser.app")) == [program]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs symbolic links")
+def test_a_browser_under_two_names_is_listed_once(tmp_path, monkeypatch):
+    first, alias, second = (tmp_path / name for name in ("google-chrome-stable", "google-chrome", "chromium"))
+    first.touch(0o755)
+    second.touch(0o755)
+    alias.symlink_to(first)
+    monkeypatch.setattr(locate, "usual_places", lambda *_: [first, alias, second])
+    assert locate.find_browsers(None) == [first, second]
+
+
+def test_macos_prefers_the_newest_headless_shell_and_takes_no_stale_one(tmp_path):
+    def shell(folder, days):
+        program = tmp_path / folder / "chrome-headless-shell-mac-arm64/chrome-headless-shell"
+        program.parent.mkdir(parents=True)
+        program.touch(0o755)
+        os.utime(program.parent, (time.time() - days * 86400,) * 2)
+        return program
+
+    older = shell("Library/Caches/ms-playwright/chromium_headless_shell-1240", days=30)
+    stale = shell("Library/Caches/ms-playwright/chromium_headless_shell-1200", days=400)
+    newer = shell(".cache/puppeteer/chrome-headless-shell/mac_arm-156.0.8078.0", days=2)
+    places = list(locate.usual_places("darwin", {"HOME": str(tmp_path), "PATH": "/opt/homebrew/bin"}))
+    app = Path("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
+    assert places[:4] == [Path("/opt/homebrew/bin/chrome-headless-shell"), newer, older, app]
+    assert stale not in places
 
 
 async def test_without_a_browser_the_static_reading_says_so(server, monkeypatch):
@@ -60,9 +89,10 @@ def test_a_new_profile_sweeps_abandoned_ones_and_no_others(tmp_path, monkeypatch
     live = Profile(Path(sys.executable), None)
     for name in ("outfetch-browser-abandoned", "anothers"):
         (tmp_path / name / "home").mkdir(parents=True)
-        (tmp_path / name / "lock").touch()
+        (tmp_path / name / "log").touch()
+    (being_made := tmp_path / "outfetch-browser-new").mkdir()
     Profile(Path(sys.executable), None).remove()
-    assert set(tmp_path.iterdir()) == {live.home.parent, tmp_path / "anothers"}
+    assert set(tmp_path.iterdir()) == {live.home.parent, being_made, tmp_path / "anothers"}
     live.remove()
     assert not live.home.parent.exists()
 

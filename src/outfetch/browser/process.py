@@ -6,6 +6,7 @@ The browser exits by itself when its DevTools pipe closes, so it cannot outlive 
 import contextlib
 import logging
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -25,12 +26,15 @@ WINDOW_WIDTH, WINDOW_HEIGHT = 1440, 1080
 MAX_PROCESS_BYTES = 2**30
 _MAX_TOTAL_BYTES = 3 * 2**30
 _NOBODY = 65534
+_CREATE_SUSPENDED = 0x4
 
 NO_NETWORK_FLAGS = (
     "--no-proxy-server",
     # This covers addresses too. With ~NOTFOUND, a name under .local would still be asked for by mDNS.
     "--host-resolver-rules=MAP * ^NOTFOUND",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
+    # The headless shell knows it only by this name.
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _DISABLED_FEATURES = (
     # A sandboxed frame in a process of its own can run its scripts before prelude.js has reached it.
@@ -46,6 +50,9 @@ _DISABLED_FEATURES = (
     "MacAppCodeSignClone",
     "msEdgeUpdateLaunchServicesPreferredVersion",
     "msForceBrowserSignIn",
+    # On Windows, these ask whether the account has a password, by trying to log on with none. See profile.py.
+    "AutofillAiWalletPrivatePasses",
+    "AutofillAmbientAutofill",
     # The rest start processes that no page needs, at two thirds of a page's whole cost.
     "BackForwardCache",
     "InitialWebUI",
@@ -94,11 +101,11 @@ FLAGS = (
     "--disable-dev-shm-usage",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
-# The browser runs strangers' code, so it gets only the variables that start with these, and none of the user's keys.
-_VARIABLES = (
-    *("PATH", "HOME", "LANG", "LC_", "TZ", "LD_LIBRARY_PATH", "FONTCONFIG_", "CHROME_DEVEL_SANDBOX"),
-    *("XDG_RUNTIME_DIR", "SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "USERPROFILE", "APPDATA", "LOCALAPPDATA"),
-    *("PROGRAMFILES", "PROGRAMDATA"),
+# The browser runs strangers' code, so it gets only these variables, and none of the user's keys.
+_VARIABLES = re.compile(
+    r"PATH|HOME|LANG|LANGUAGE|LC_\w+|TZ|TZDIR|LD_LIBRARY_PATH|FONTCONFIG_\w+|CHROME_DEVEL_SANDBOX|XDG_RUNTIME_DIR"
+    r"|SYSTEM(?:ROOT|DRIVE)|WINDIR|USERPROFILE|HOME(?:DRIVE|PATH)|(?:LOCAL)?APPDATA|PATHEXT"
+    r"|PROGRAM(?:FILES|FILES\(X86\)|W6432|DATA)"
 )
 _NO_SANDBOX = (
     "the browser's sandbox cannot start here, as is usual in a container. Allow user namespaces, or set "
@@ -115,7 +122,11 @@ class Process:
             self._start(sandbox)
         except OSError as error:
             raise BrowserError(f"{program} could not be started: {error.strerror}.") from None
-        self._main = psutil.Process(self._child.pid)
+        except psutil.Error:
+            self.end()
+            os.close(self.reader)
+            os.close(self.writer)
+            raise BrowserError(f"{program} was stopped as it started, perhaps by security software.") from None
         log.debug("started %s as process %d", program, self._child.pid)
 
     def _start(self, sandbox: bool) -> None:
@@ -137,19 +148,25 @@ class Process:
             for ours, its in ((self.writer, commands), (self.reader, replies)):
                 undo.callback(os.close, ours)
                 theirs.callback(os.close, its)
-            command.append(f"--user-data-dir={profile.home / 'profile'}")
+            command.append(f"--user-data-dir={profile.user_data}")
             errors = theirs.enter_context(profile.log.open("wb"))
             self._child = _spawn(command, commands, replies, errors, profile.home, owner)
             undo.pop_all()
         # As a finalizer, it also runs when a program exits without closing its fetcher.
         self.end = weakref.finalize(self, _end, self._child, _killer(self._child), profile)
+        self._main = psutil.Process(self._child.pid)
+        if sys.platform == "win32":
+            self._main.resume()
+
+    def check_policy(self) -> None:
+        """Raises if a policy has shut the pipe. Such a browser need not end: on macOS an app runs on with no window."""
+        if b"remote debugging is disallowed" in self._profile.log.read_bytes():
+            raise BrowserError("a policy of the browser forbids remote debugging (RemoteDebuggingAllowed).")
 
     def why_it_ended(self) -> BrowserError:
         """Explains a browser that ended before it answered."""
         said = self._profile.log.read_text(encoding="utf-8", errors="replace")
         log.debug("the browser said: %s", said[-2000:])
-        if "remote debugging is disallowed" in said:
-            return BrowserError("a policy of the browser forbids remote debugging (RemoteDebuggingAllowed).")
         if any(word in said.lower() for word in ("sandbox", "namespace", "unshare")):
             return BrowserError(_NO_SANDBOX)
         return BrowserError(f"{self._program} ended as it started. `outfetch doctor -v` shows what it said.")
@@ -181,12 +198,13 @@ def _is_mapped(uid: int) -> bool:
 
 
 def _environment(home: Path) -> dict[str, str]:
-    kept = {name: value for name, value in os.environ.items() if name.startswith(_VARIABLES)}
+    kept = {name: value for name, value in os.environ.items() if _VARIABLES.fullmatch(name)}
     # Whatever the browser writes outside its profile lands in `home` too: crash reports, caches and temporary files.
-    moved = ["BREAKPAD_DUMP_LOCATION", "TEMP", "TMP", "MAC_CHROMIUM_TMPDIR"]
+    moved = ["BREAKPAD_DUMP_LOCATION", "TEMP", "TMP"]
     if sys.platform == "linux":
         moved.append("HOME")
-    # TMPDIR is relative, since the browser puts a socket under it, whose path may have only about 100 bytes.
+    # TMPDIR is relative, since the browser puts a socket under it, whose path may have only about 100 bytes. On
+    # macOS it takes MAC_CHROMIUM_TMPDIR instead. Left unset, that is the system's own folder, which is short enough.
     return {**kept, **dict.fromkeys(moved, str(home)), "TMPDIR": "."}
 
 
@@ -205,7 +223,8 @@ def _spawn(
             "stdin": subprocess.DEVNULL,
             "stdout": subprocess.DEVNULL,
             "startupinfo": subprocess.STARTUPINFO(lpAttributeList={"handle_list": handles}),
-            "creationflags": subprocess.CREATE_NO_WINDOW,
+            # Suspended until it is in its job, or the processes that it starts first would be outside it.
+            "creationflags": subprocess.CREATE_NO_WINDOW | _CREATE_SUSPENDED,
         }
     else:
         # The browser wants its pipes as descriptors 3 and 4, and Popen can place only 0 to 2.

@@ -5,6 +5,7 @@ and the next start removes it. A process id would not do as the mark: containers
 """
 
 import contextlib
+import json
 import os
 import shutil
 import stat
@@ -13,8 +14,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from filelock import FileLock
+
 _PREFIX = "outfetch-browser-"
 _REMOVAL_ATTEMPTS = 20
+# On Windows, Chromium tries a logon with an empty password, unless this file says that it has tried since the password
+# last changed. Ten failed logons in ten minutes lock the account. The time is in 2203, as microseconds since 1601.
+_LOCAL_STATE = {"password_manager": {"os_password_blank": False, "os_password_last_changed": "19000000000000000"}}
 
 
 class Profile:
@@ -23,16 +29,23 @@ class Profile:
         parent = _parent_folder(program, shared=owner is not None)
         _sweep(parent)
         self._root = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=parent))
-        self._lock = _hold_lock(self._root)
+        self._lock = FileLock(self._root / "lock", thread_local=False)
+        self._lock.acquire()
         self.log = self._root / "log"
+        self.log.touch()
         self.home = self._root / "home"
         self.home.mkdir(0o700)
+        self.user_data = self.home / "profile"
+        self.user_data.mkdir()
+        local_state = self.user_data / "Local State"
+        local_state.write_text(json.dumps(_LOCAL_STATE), encoding="utf-8")
         if owner and sys.platform != "win32":
-            os.chown(self.home, *owner)
+            for path in (local_state, self.user_data, self.home):
+                os.chown(path, *owner)
             self._root.chmod(0o711)
 
     def remove(self) -> None:
-        os.close(self._lock)
+        self._lock.release()
         # A process that has just been killed may hold a file open, or write one, a moment longer.
         for _ in range(_REMOVAL_ATTEMPTS):
             if _remove(self._root):
@@ -53,42 +66,30 @@ def _parent_folder(program: Path, shared: bool) -> Path:
 
 
 def _sweep(parent: Path) -> None:
-    for folder in parent.glob(f"{_PREFIX}*"):
+    # A folder gets its log only once its lock is held, so one that is still being made is passed over.
+    for root in parent.glob(f"{_PREFIX}*"):
         with contextlib.suppress(OSError):
-            if _is_abandoned(folder):
-                _remove(folder)
+            if (sys.platform == "win32" or root.lstat().st_uid == os.geteuid()) and (root / "log").exists():
+                with FileLock(root / "lock", blocking=False):
+                    pass  # Windows cannot remove a lock that is held.
+                _remove(root)
 
 
 def _remove(root: Path) -> bool:
-    """The lock goes last, so that a folder that is only half removed is still swept."""
+    """The log goes last, so that a folder that is only half removed is still swept."""
+    with contextlib.suppress(OSError):
+        _remove_socket(root / "home/profile/SingletonSocket")
     shutil.rmtree(root / "home", ignore_errors=True)
     if not (root / "home").exists():
         shutil.rmtree(root, ignore_errors=True)
     return not root.exists()
 
 
-if sys.platform == "win32":
-
-    def _hold_lock(root: Path) -> int:
-        return os.open(root / "lock", os.O_CREAT | os.O_WRONLY)
-
-    def _is_abandoned(root: Path) -> bool:
-        (root / "lock").rename(root / "lock")  # Windows refuses to rename a file that is open.
-        return True
-
-else:
-    import fcntl
-
-    def _hold_lock(root: Path) -> int:
-        # It gets its name only once it is held, or a sweep in between would take the folder.
-        lock, draft = tempfile.mkstemp(dir=root)
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        Path(draft).rename(root / "lock")
-        return lock
-
-    def _is_abandoned(root: Path) -> bool:
-        if root.lstat().st_uid != os.geteuid():
-            return False
-        with (root / "lock").open("r+b") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        return True
+def _remove_socket(link: Path) -> None:
+    """On macOS the browser's socket has a folder outside ours, which a killed browser leaves behind."""
+    socket = link.parent / link.readlink()
+    # The browser wrote the link, and may run as a lesser user than we do.
+    if socket.name == link.name and socket.parent.lstat().st_uid == link.lstat().st_uid:
+        for name in (socket.name, "SingletonCookie"):
+            (socket.parent / name).unlink(missing_ok=True)
+        socket.parent.rmdir()

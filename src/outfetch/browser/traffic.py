@@ -168,3 +168,7 @@ def _fail(session: Session, request: Request) -> None:
     # An aborted navigation leaves the frame as it was. Any other failure would replace it with an error page.
     reason = "Aborted" if request.is_document else "BlockedByClient"
     session.send("Fetch.failRequest", requestId=request.id, errorReason=reason)
+
+
+async def no_answer(_: Request) -> None:
+    """The `answer` function for a page that stays blank."""

@@ -11,9 +11,8 @@ from dataclasses import replace
 from outfetch.browser.errors import BrowserError
 from outfetch.browser.frames import Snapshot, Withheld, snapshot, withheld
 from outfetch.browser.instance import Browser
-from outfetch.browser.locate import find_browser
 from outfetch.browser.settling import Outcome, settle
-from outfetch.browser.traffic import MAX_REQUESTS, Traffic
+from outfetch.browser.traffic import MAX_REQUESTS, Traffic, no_answer
 from outfetch.engine.fetched import Fetched
 from outfetch.engine.secrets import masked, masked_document
 from outfetch.engine.subrequests import Subrequests
@@ -141,20 +140,23 @@ async def browser_status(settings: Settings) -> str:
     """For `outfetch doctor`: which browser would be used, and whether it can render. It opens only a blank page."""
     if settings.render == "off":
         return 'not used (render = "off")'
-    browser, found = Browser(settings.browser, settings.browser_sandbox), ""
+    browser = Browser(settings.browser, settings.browser_sandbox)
     try:
-        found = f"{find_browser(settings.browser)} "
-        async with asyncio.timeout(settings.timeout), browser.tab(Traffic(_no_answer)) as tab:
+        async with asyncio.timeout(settings.timeout), browser.tab(Traffic(no_answer)) as tab:
             await tab.page.call("Runtime.evaluate", expression="1")
             sandbox = "in its sandbox" if settings.browser_sandbox else "WITHOUT its sandbox (browser_sandbox = false)"
-            return f"{found}({await browser.version()}) can render, {sandbox}"
+            status = f"{browser.program} ({await browser.version()}) can render, {sandbox}"
+        return "\n  ".join([status, *_failures(browser)])
     except TimeoutError:
-        return f"{found}cannot render: it did not start in {settings.timeout:g} s."
+        cause = f"it did not start in {settings.timeout:g} s."
     except BrowserError as error:
-        return f"{found}cannot render: {error}"
+        if browser.failures and not browser.program:
+            return "\n  ".join(_failures(browser))
+        cause = str(error)
     finally:
         await browser.aclose()
+    return "\n  ".join([f"{browser.program or ''} cannot render: {cause}".lstrip(), *_failures(browser)])
 
 
-async def _no_answer(_: object) -> None:
-    return None
+def _failures(browser: Browser) -> list[str]:
+    return [f"{program} cannot render: {reason}" for program, reason in browser.failures.items()]
