@@ -1,6 +1,7 @@
 """The parts that need no browser."""
 
 import os
+import plistlib
 import random
 import sys
 import tempfile
@@ -10,9 +11,10 @@ from pathlib import Path
 import pytest
 
 import outfetch
-from outfetch.browser import locate
+from outfetch.browser import locate, policies
 from outfetch.browser.devtools import split_messages
 from outfetch.browser.errors import BrowserError
+from outfetch.browser.process import Process
 from outfetch.browser.profile import Profile
 from testnet.http import Reply
 
@@ -73,6 +75,17 @@ def test_macos_prefers_the_newest_headless_shell_and_takes_no_stale_one(tmp_path
     app = Path("/Applications/Google Chrome.app/Contents/MacOS/Google Chrome")
     assert places[:4] == [Path("/opt/homebrew/bin/chrome-headless-shell"), newer, older, app]
     assert stale not in places
+
+
+@pytest.mark.parametrize("folder", [".", "ana"])
+def test_a_macos_browser_that_would_open_the_users_profile_is_not_started(tmp_path, monkeypatch, folder):
+    monkeypatch.setattr(policies, "_MANAGED_PREFERENCES", tmp_path)
+    (tmp_path / folder).mkdir(exist_ok=True)
+    for bundle, policy in {"com.google.Chrome": "UserDataDir", "com.microsoft.Edge": "HomepageLocation"}.items():
+        (tmp_path / folder / f"{bundle}.plist").write_bytes(plistlib.dumps({policy: "x"}, fmt=plistlib.FMT_BINARY))
+    with pytest.raises(BrowserError, match="UserDataDir"):
+        Process(tmp_path / "Google Chrome.app/Contents/MacOS/Google Chrome", sandbox=True)
+    assert not policies.forces_profile(tmp_path / "Microsoft Edge.app/Contents/MacOS/Microsoft Edge")
 
 
 async def test_without_a_browser_the_static_reading_says_so(server, monkeypatch):

@@ -18,6 +18,7 @@ from typing import IO, Any
 import psutil
 
 from outfetch.browser.errors import BrowserError
+from outfetch.browser.policies import forces_profile
 from outfetch.browser.profile import Profile
 
 log = logging.getLogger(__name__)
@@ -117,6 +118,8 @@ class Process:
     """A running browser. The caller writes commands to the descriptor `writer`, reads `reader`, and closes both."""
 
     def __init__(self, program: Path, sandbox: bool) -> None:
+        if forces_profile(program):
+            raise BrowserError("a policy would make the browser open your own profile (UserDataDir).")
         self._program = program
         try:
             self._start(sandbox)
