@@ -78,7 +78,7 @@ def usual_places(platform: str, environment: Mapping[str, str]) -> Iterator[Path
 
 def _recent_shells(home: Path) -> list[Path]:
     """Newest first. A shell's folder is as old as its download."""
-    ages = {}
+    ages: dict[Path, float] = {}
     for pattern in _MACOS_SHELLS:
         with contextlib.suppress(OSError):
             ages |= {shell: time.time() - shell.parent.stat().st_mtime for shell in home.glob(pattern)}
