@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from typing import Any
+from urllib.parse import unquote, unquote_plus
 
 import httpx2
 
@@ -32,6 +33,7 @@ _NO_QUOTA_SIGNS = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _MAX_ERROR_CHARS = 2000
+_SHORTEST_SECRET = 6
 
 
 class ChatEndpoint:
@@ -47,6 +49,8 @@ class ChatEndpoint:
         path, mark, parameters = base.raw_path.decode().partition("?")
         self._url = base.copy_with(raw_path=(path.rstrip("/").removesuffix(_PATH) + _PATH + mark + parameters).encode())
         self._name = f"The model endpoint at {base.netloc.decode()}"
+        # A gateway may take its key in the query, and quote the request in an error.
+        self._query_parts = _secret_parts(parameters)
         self._model = settings.model
         self._extra = settings.model_extra
         self._key = _key(settings.model_key_env)
@@ -62,7 +66,7 @@ class ChatEndpoint:
         # Gateways report some failures in the body of a 200.
         if not response.is_success or _at(reply, "error"):
             raise self._refusal(response, reply)
-        return self._redact(self._text(reply))
+        return self._without_key(self._text(reply))
 
     async def _post(self, request: dict[str, object]) -> tuple[httpx2.Response, bytearray]:
         headers = {"Accept": "application/json"} | ({"Authorization": f"Bearer {self._key}"} if self._key else {})
@@ -126,7 +130,20 @@ class ChatEndpoint:
         return content
 
     def _redact(self, text: str) -> str:
+        text = self._without_key(text)
+        for part in self._query_parts:
+            text = text.replace(part, "***")
+        return text
+
+    def _without_key(self, text: str) -> str:
         return text.replace(self._key, "[key]") if self._key else text
+
+
+def _secret_parts(query: str) -> list[str]:
+    """A query and its values, as sent and decoded, longest first. Short ones would be found in ordinary words."""
+    values = [query, *(pair.split("=", 1)[-1] for pair in query.split("&"))]
+    spellings = {spelling for value in values for spelling in (value, unquote(value), unquote_plus(value))}
+    return sorted((each for each in spellings if len(each) >= _SHORTEST_SECRET), key=len, reverse=True)
 
 
 def _key(variable: str | None) -> str:

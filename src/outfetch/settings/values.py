@@ -16,7 +16,7 @@ from outfetch.guard.hostlists import HostList, parse_entry
 from outfetch.guard.pools import NEVER_A_POOL, overlapped
 from outfetch.urls.ip import Network
 from outfetch.urls.proxy import parse_proxy
-from outfetch.urls.url import Url, parse_url, without_credentials
+from outfetch.urls.url import Url, parse_url, without_secrets
 
 _BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _PIPE_PREFIX = "\\\\.\\pipe\\"
@@ -33,7 +33,7 @@ class SecretHeader(NamedTuple):
 
 
 def _shown(value: object) -> str:
-    return repr(without_credentials(value)[:200]) if isinstance(value, str) else f"this {type(value).__name__}"
+    return repr(without_secrets(value)[:200]) if isinstance(value, str) else f"this {type(value).__name__}"
 
 
 def _text(value: object) -> str:
@@ -153,7 +153,11 @@ def endpoint(value: object) -> str | None:
 
 def doh_endpoints(value: object) -> tuple[str, ...]:
     # RFC 8484 writes a server as a URI template, whose variable a POST leaves out.
-    return tuple(filter(None, (endpoint(re.sub(r"\{[?&]dns\}", "", text)) for text in strings(value))))
+    texts = [re.sub(r"\{[?&]dns\}", "", text) for text in strings(value)]
+    # Not shown: a comma may have cut a password or a query in two.
+    if any("://" not in text for text in texts[1:]):
+        raise ValueError("each entry must start with https:// or http://; write a comma inside a URL as %2C")
+    return tuple(filter(None, map(endpoint, texts)))
 
 
 def controller(value: object) -> str | None:
@@ -201,7 +205,7 @@ def existing_file(value: object) -> str | None:
         return None
     path = Path(os.path.expanduser(text))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
     if not path.is_file():
-        raise ValueError(f"there is no file at {text}")
+        raise ValueError(f"there is no file at {without_secrets(text)}")
     return str(path.absolute())
 
 

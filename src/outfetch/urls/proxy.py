@@ -1,4 +1,4 @@
-"""Parses a proxy's address, and masks the password in one."""
+"""Parses a proxy's address, and masks the secrets in the address of a proxy or a PAC script."""
 
 import re
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Literal
 from urllib.parse import quote, unquote
 
 from outfetch.errors import FetchError
-from outfetch.urls.url import bracketed, parse_url
+from outfetch.urls.url import bracketed, parse_url, without_query
 
 Scheme = Literal["http", "https", "socks5", "socks4"]
 
@@ -85,10 +85,11 @@ def unquoted(text: str) -> str:
 
 
 def masked(url: str) -> str:
-    """Hide a URL's password, or a user name that stands alone and so may be a token."""
+    """Hide a URL's query, fragment and password, or a user name that stands alone and so may be a token."""
+    url = without_query(url)
     scheme, separator, rest = url.partition("://") if re.match(r"[\w+.-]+://", url) else ("", "", url)
     userinfo, at, address = rest.rpartition("@")
-    # After a whole host and port, an "@" belongs to the path or the query.
+    # After a whole host and port, an "@" belongs to the path.
     if not at or re.match(r"(?:[^:@/]*|\[[^@/]*\])(?::[0-9]*)?/", userinfo):
         return url
     username, _, password = userinfo.partition(":")

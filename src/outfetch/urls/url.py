@@ -21,6 +21,9 @@ _USERINFO = re.compile(
     r"^([^/?#@]*?[/\\]{2,}+|\s*https?:[/\\]?)?+(?:[^/?#\[:]*+:(?!\d*+(?:[/?#]|$)).*@|[^/?#]*@)",
     re.IGNORECASE | re.DOTALL,
 )
+# A Chinese keyboard types the full-width marks.
+_QUERY = re.compile(r"(\s*+[\w+.-]++://)?+([^?#？＃]*+)(.)(.+)", re.DOTALL)
+_HOST_THEN_PATH = re.compile(r"(?:[^:/]*|\[[^/]*\])(?::[0-9]*)?/")
 _DNS_NAME = re.compile(r"(?:[a-z0-9_-]{1,63}\.)*[a-z0-9_-]{1,63}\.?")
 # What comes along when a URL is copied or saved: spaces of every kind, a BOM, and zero-width and direction marks.
 _MARGIN = "".join(map(chr, [*range(0x21), *range(0x2000, 0x2010), *range(0x2028, 0x2030), *range(0x205F, 0x206A)]))
@@ -79,6 +82,23 @@ def without_credentials(text: str) -> str:
     return _USERINFO.sub(r"\1***@", text)
 
 
+def without_query(text: str) -> str:
+    """Mask the query and fragment of anything that looks like a URL, parsable or not."""
+    parts = _QUERY.match(text)
+    if not parts:
+        return text
+    scheme, head, mark, tail = parts.groups("")
+    # A password with a "?" in it, or a query with an "@": either side may be the secret.
+    if "@" in tail and ("@" in head or not _HOST_THEN_PATH.match(head)):
+        return f"{scheme}***"
+    return f"{scheme}{head}{mark}***"
+
+
+def without_secrets(text: str) -> str:
+    """For quoting a text that may be a URL: its credentials, query and fragment are masked."""
+    return without_credentials(without_query(text))
+
+
 def parse_url(text: str, *, max_chars: int = MAX_URL_CHARS) -> Url:
     """Read a URL as a person or a model types it."""
     text = text.strip(_MARGIN)
@@ -91,7 +111,7 @@ def parse_url(text: str, *, max_chars: int = MAX_URL_CHARS) -> Url:
             raise _Invalid("it is a path, with no host")
         return _web_url(_parse(text if _SCHEME.match(text) else "https://" + text.removeprefix("//")))
     except _Invalid as why:
-        shown = without_credentials(text)[:200]
+        shown = without_secrets(text)[:200]
         message = f"{shown!r} is not a valid URL: {why}. Give one like https://example.com/page."
         raise FetchError(Code.INVALID_URL, message) from None
 
