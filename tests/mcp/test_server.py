@@ -5,6 +5,7 @@ import base64
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -21,13 +22,14 @@ from testnet.http import Reply
 from tests.support import OUTFETCH, PNG, STALLED, TIDE, chinese_manual, content_of, manual, next_start, until
 
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
-ACCEPT = {"accept": "application/json, text/event-stream"}
+HEADERS = {"accept": "application/json, text/event-stream", "authorization": "Bearer s3cret"}
 both_transports = pytest.mark.parametrize("transport", ["stdio", "http"])
 
 
 @contextlib.contextmanager
 def http_server(address="0"):
-    with subprocess.Popen([*OUTFETCH, "mcp", "--http", address], stderr=subprocess.PIPE, text=True) as process:
+    command, env = [*OUTFETCH, "mcp", "--http", address], {**os.environ, "OUTFETCH_MCP_TOKEN": "s3cret"}
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=env) as process:
         try:
             yield process.stderr.readline().split()[-1]
         finally:
@@ -35,14 +37,24 @@ def http_server(address="0"):
 
 
 @contextlib.asynccontextmanager
+async def http_client(url, **options):
+    async with (
+        httpx2.AsyncClient(headers=HEADERS, timeout=60) as http,
+        Client(streamable_http_client(url, http_client=http), **options) as client,
+    ):
+        yield client
+
+
+@contextlib.asynccontextmanager
 async def connected(transport="stdio", *flags, **options):
     with contextlib.ExitStack() as stack:
         if transport == "http":
-            server = stack.enter_context(http_server())
+            connection = http_client(stack.enter_context(http_server()), **options)
         else:
             arguments = [*OUTFETCH[1:], "mcp", *flags]
             server = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
-        async with Client(server, **options) as client:
+            connection = Client(server, **options)
+        async with connection as client:
             yield client
 
 
@@ -244,33 +256,92 @@ def test_http_keeps_no_session_and_checks_host_and_origin():
         assert url.startswith("http://127.0.0.1:")
 
         def post(**headers):
-            return httpx2.post(url, json=LIST_TOOLS, headers={**ACCEPT, **headers})
+            return httpx2.post(url, json=LIST_TOOLS, headers={**HEADERS, **headers})
 
         assert post(host="rebound.example.com").status_code == 421
         assert [post(origin=origin).status_code for origin in ("https://example.com", "null")] == [403, 403]
-        assert httpx2.post(url, content="{", headers={**ACCEPT, "content-type": "application/json"}).status_code == 400
+        assert httpx2.post(url, content="{", headers={**HEADERS, "content-type": "application/json"}).status_code == 400
         listed = post(origin="http://localhost:3000")
     assert listed.json()["result"]["tools"][0]["name"] == "web_fetch"
     assert "mcp-session-id" not in listed.headers
 
 
 @pytest.mark.sealed
-async def test_beyond_loopback_a_token_is_required(monkeypatch, cli):
-    refused = cli("mcp", "--http", "0.0.0.0:0")
-    assert (refused.returncode, "OUTFETCH_MCP_TOKEN" in refused.stderr) == (2, True)
-    monkeypatch.setenv("OUTFETCH_MCP_TOKEN", "s3cret")
+async def test_beyond_loopback_the_token_is_the_guard():
     with http_server("0.0.0.0:0") as url:
         url = url.replace("0.0.0.0", "127.0.0.1")
         for given in (b"", b"Bearer", b"Bearer s3cre", b"Basic s3cret", b"Bearer \xff"):
             assert httpx2.post(url, json=LIST_TOOLS, headers={"authorization": given}).status_code == 401
         headers = {"authorization": "bearer s3cret", "host": "balancer.example.com"}
-        from_a_page = {**headers, **ACCEPT, "origin": "https://example.com"}
+        from_a_page = {**headers, **HEADERS, "origin": "https://example.com"}
         assert httpx2.post(url, json=LIST_TOOLS, headers=from_a_page).status_code == 403
         async with (
             httpx2.AsyncClient(headers=headers) as http,
             Client(streamable_http_client(url, http_client=http)) as client,
         ):
             assert len((await client.list_tools()).tools) == 1
+
+
+def editions(server, cache_control="no-store"):
+    """Serves a page that differs at each request."""
+    headers = {"cache-control": cache_control}
+    server.default = lambda _: Reply(f"Edition {len(server.requests)}. " * 99, 200, headers, "text/plain")
+    return server.url()
+
+
+def copy_of(reply):
+    return re.search(r'copy="(\w+)"', reply.rpartition("</untrusted-")[2])[1]
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+async def test_each_client_pages_through_its_own_copy_of_a_no_store_page(server, mode):
+    page = editions(server)
+    with http_server() as url:
+        async with http_client(url, mode=mode) as ann, http_client(url, mode=mode) as bo:
+            firsts = [await fetch(client, page, max_chars=120) for client in (ann, bo)]
+            uninvited = await fetch(bo, page, start=1)
+            rests = [
+                await fetch(client, page, start=next_start(first), copy=copy_of(first))
+                for client, first in zip((ann, bo), firsts, strict=True)
+            ]
+            made_up = [await fetch(client, page, start=1, copy="mine") for client in (ann, bo)]
+    assert [content_of(first) + content_of(rest) for first, rest in zip(firsts, rests, strict=True)] == [
+        "Edition 1. " * 99,
+        "Edition 2. " * 99,
+    ]
+    assert [content_of(reply)[:9] for reply in (uninvited, *made_up)] == ["dition 3.", "dition 4.", "dition 5."]
+    assert ["fetched again" in reply for reply in (*firsts, *rests, uninvited)] == [False] * 4 + [True]
+
+
+async def test_the_offsets_of_a_search_lead_into_the_same_copy(server):
+    server.default = Reply(manual().body, headers={"cache-control": "no-store"})
+    async with connected("http") as client:
+        found = await fetch(client, server.url(), find="spring tide", max_chars=1000)
+        await fetch(client, server.url(), start=5000, copy=copy_of(found))
+    assert len(server.requests) == 1
+
+
+async def test_a_list_of_no_store_pages_is_not_shared_either(server):
+    def page(_):
+        links = "".join(f'<a href="/{n}">Berth {n}</a> ' for n in range(30))
+        return Reply(f"<title>Edition {edition}</title><p>{links}", headers={"cache-control": "no-store"})
+
+    server.default, server.routes["/robots.txt"], edition = page, Reply("", 404), "one"
+    listing = {"format": "links", "max_pages": 1}
+    async with connected("http") as client:
+        first = await fetch(client, server.url(), max_chars=100, **listing)
+        edition = "two"
+        other = await fetch(client, server.url(), start=1, **listing)
+        own = await fetch(client, server.url(), start=1, copy=copy_of(first), **listing)
+    assert ("Edition two" in content_of(other), "Edition one" in content_of(own)) == (True, True)
+
+
+@pytest.mark.parametrize(("transport", "cache_control"), [("stdio", "no-store"), ("http", "max-age=60")])
+async def test_no_copy_is_needed_by_a_lone_client_or_for_other_pages(server, transport, cache_control):
+    async with connected(transport) as client:
+        first = await fetch(client, editions(server, cache_control), max_chars=120)
+        rest = await fetch(client, server.url(), start=next_start(first))
+    assert (content_of(first) + content_of(rest), "copy=" in first + rest) == ("Edition 1. " * 99, False)
 
 
 @pytest.mark.parametrize("address", ["", "eighty", "65536", "::1:80", "http://localhost:80", "in use"])
@@ -332,7 +403,7 @@ def test_closing_the_request_cancels_the_call_in_older_revisions_too(server, rev
     server.default = STALLED
     params = {"name": "web_fetch", "arguments": {"url": server.url()}}
     body = json.dumps({**LIST_TOOLS, "method": "tools/call", "params": params})
-    headers = {**ACCEPT, "content-type": "application/json", "mcp-protocol-version": revision, "host": "localhost"}
+    headers = {**HEADERS, "content-type": "application/json", "mcp-protocol-version": revision, "host": "localhost"}
     head = "".join(f"{name}: {value}\r\n" for name, value in {**headers, "content-length": len(body)}.items())
     with http_server() as url:
         with socket.create_connection(("127.0.0.1", httpx2.URL(url).port)) as connection:

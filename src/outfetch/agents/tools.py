@@ -2,8 +2,9 @@
 
 import logging
 import re
+import secrets
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from outfetch.engine.session import Result, Session
@@ -80,6 +81,8 @@ WEB_FETCH = Tool(
     required=("url",),
     open_world=True,
 )
+# For a server with many clients. It cannot tell them apart, so each names its own copy of a no-store page.
+SHARED_WEB_FETCH = replace(WEB_FETCH, parameters={**WEB_FETCH.parameters, "copy": _text("Only if a reply gave it.")})
 PROXY_STATUS = Tool(
     "system_proxy_status",
     "Show the system's proxy",
@@ -107,6 +110,12 @@ def find_tool(name: object, tools: Sequence[Tool] = TOOLS) -> Tool:
     raise UsageError(f"There is no tool {shorten(repr(name), 40)}. Use {', '.join(tool.name for tool in tools)}.")
 
 
+def copy_id(arguments: Mapping[str, Any]) -> str:
+    """The id of the read that a call goes on with, or a new one. Two clients might make up the same word."""
+    given: str = arguments.get("copy", "").strip()
+    return given if arguments.get("start") and re.fullmatch("[0-9a-f]{16}", given) else secrets.token_hex(8)
+
+
 def query_of(
     arguments: Mapping[str, Any],
     settings: Settings,
@@ -130,6 +139,7 @@ def query_of(
         fresh=arguments.get("fresh", False),
         max_pages=arguments.get("max_pages"),
         section_only=True,
+        copy=arguments.get("copy", ""),
     )
 
 

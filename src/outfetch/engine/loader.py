@@ -39,6 +39,12 @@ class _Key(NamedTuple):
     """Whether it was fetched without the allow_hosts and secrets that a caller who named it would have had."""
     route: str | None = None
     """For a rendering, the fragment, since an app may route by it."""
+    copy: str = ""
+    """As in a Query. Only a no-store page is kept under it."""
+
+    @property
+    def shared(self) -> "_Key":
+        return self._replace(copy="")
 
 
 class _Kept(NamedTuple):
@@ -52,7 +58,7 @@ class PageCache:
         self._cache: Cache[_Kept] = Cache(seconds)
 
     def get(self, key: _Key, query: Query) -> Fetched | None:
-        kept = None if query.fresh else self._cache.get(key)
+        kept = None if query.fresh else self._cache.get(key) or self._cache.get(key.shared)
         if kept is None or not (kept.reusable or query.start):
             return None
         return kept.fetched._replace(age=max(round(time.time() - kept.fetched.received, 3), 0.001))
@@ -63,10 +69,13 @@ class PageCache:
         if fetched.document.content_type not in (*_HTML_TYPES, "text/markdown"):
             fetched = fetched._replace(body=b"")  # Nothing reads it again.
         size = weight(fetched.document) + len(fetched.body) + sum(len(name + value) for name, value in fetched.headers)
-        self._cache.put(key, _Kept(fetched, reusable), size + len(key.resource) + len(fetched.url.target))
+        size += len(key.resource) + len(fetched.url.target)
+        self.drop(key)
+        self._cache.put(key if fetched.no_store else key.shared, _Kept(fetched, reusable), size)
 
     def drop(self, key: _Key) -> None:
         self._cache.drop(key)
+        self._cache.drop(key.shared)
 
 
 class Loader:
@@ -99,7 +108,7 @@ class Loader:
     ) -> Fetched:
         """The document at `url`, in `query.format`. `initiator` and `before_hop` are as for a Chain."""
         mode = query.render or self.settings.render
-        key = self._key(url, query.format, initiator)
+        key = self._key(url, query.format, initiator, query.copy)
         rendering = key._replace(route=url.fragment)
         # A later window goes on from the reading that the first came from, even if the caller does not ask again.
         if (mode == "always" or (mode == "auto" and query.start)) and (kept := self._cache.get(rendering, query)):
@@ -124,9 +133,9 @@ class Loader:
         self._cache.put(rendering, fetched, reusable=rendered)
         return fetched
 
-    async def in_full(self, url: Url, fetched: Fetched, progress: Progress) -> Fetched:
+    async def in_full(self, url: Url, fetched: Fetched, copy: str, progress: Progress) -> Fetched:
         """The same body in the format `full`, which then serves the calls that name that format."""
-        key = self._key(url, "full", None)._replace(route=url.fragment if fetched.rendered else None)
+        key = self._key(url, "full", None, copy)._replace(route=url.fragment if fetched.rendered else None)
         kept = self._cache.get(key, Query(start=1))
         if kept and kept.received == fetched.received:
             return kept
@@ -137,10 +146,10 @@ class Loader:
         self._cache.put(key, full := fetched._replace(document=document))
         return full
 
-    def _key(self, url: Url, format: Format, initiator: Url | None) -> _Key:
+    def _key(self, url: Url, format: Format, initiator: Url | None, copy: str) -> _Key:
         foreign = initiator is not None and initiator.origin != url.origin
         privileged = bool(self.settings.allow_hosts or self.settings.secret_headers)
-        return _Key(url.resource, url.has_credentials, format, foreign and privileged)
+        return _Key(url.resource, url.has_credentials, format, foreign and privileged, copy=copy)
 
     async def _fetch(
         self,

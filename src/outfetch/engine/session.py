@@ -39,6 +39,8 @@ class Result(NamedTuple):
     start: int | None = None
     """Where the content starts in the document, if it is one stretch of it."""
     image: bytes = b""
+    copy: str = ""
+    """The query's `copy`, if the page is kept for that read alone."""
 
 
 class Session:
@@ -107,7 +109,8 @@ class Session:
         async with progress.deadline(self.settings.timeout):
             if query.max_pages:
                 fetched, seen = await self.sites.answer(target, query, progress)
-                return Result(_page(url, target, fetched, seen), query.format, seen.start)
+                copy = query.copy if fetched.no_store and query.format == "links" else ""
+                return Result(_page(url, target, fetched, seen), query.format, seen.start, copy=copy)
             fetched = await self.loader.load(target, query, progress, before_hop=self.robots_check(target, progress))
             loaded = time.monotonic()
             fetched, seen, format = await self._seen(target, fetched, query, model if query.prompt else None, progress)
@@ -119,7 +122,8 @@ class Session:
             (time.monotonic() - loaded) * 1000,
         )
         seen = replace(seen, notes=[*fetched.notes, *fetched.document.notes, *seen.notes])
-        return Result(_page(url, target, fetched, seen), format, seen.start, fetched.document.image)
+        copy = query.copy if fetched.no_store else ""
+        return Result(_page(url, target, fetched, seen), format, seen.start, fetched.document.image, copy)
 
     async def check(self, url: str) -> Verdict:
         target, progress = _parse(url), Progress()
@@ -149,7 +153,7 @@ class Session:
 
         async def read_full() -> Document:
             nonlocal full
-            full = await self.loader.in_full(target, fetched, progress)
+            full = await self.loader.in_full(target, fetched, query.copy, progress)
             return full.document
 
         document = await source_of(main, query, target.fragment, read_full, progress)

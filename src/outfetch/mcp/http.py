@@ -10,7 +10,7 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from outfetch.agents.tools import WEB_FETCH
+from outfetch.agents.tools import SHARED_WEB_FETCH
 from outfetch.engine.session import Session
 from outfetch.mcp.server import make_server
 from outfetch.settings.schema import Settings
@@ -26,13 +26,11 @@ async def serve_http(settings: Settings, listener: socket.socket, own_name: str 
     )
     async with Session(settings) as session:
         # The proxy tools describe this machine, which is not the caller's.
-        app: ASGIApp = make_server(session, [WEB_FETCH]).streamable_http_app(
+        app: ASGIApp = make_server(session, [SHARED_WEB_FETCH]).streamable_http_app(
             stateless_http=True, json_response=True, transport_security=security
         )
         app = _cancelled_on_disconnect(app)
-        config = uvicorn.Config(
-            _requiring(token, app) if token else app, log_level="warning", ws="none", timeout_graceful_shutdown=2
-        )
+        config = uvicorn.Config(_requiring(token, app), log_level="warning", ws="none", timeout_graceful_shutdown=2)
         await uvicorn.Server(config).serve([listener])
 
 
@@ -63,7 +61,8 @@ def _cancelled_on_disconnect(app: ASGIApp) -> ASGIApp:
 
 
 def _requiring(token: str, app: ASGIApp) -> ASGIApp:
-    refusal = PlainTextResponse("Send the header Authorization: Bearer TOKEN.", 401, {"WWW-Authenticate": "Bearer"})
+    advice = "Send the header Authorization: Bearer TOKEN. The server's owner gets it from: outfetch mcp --print-token"
+    refusal = PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
 
     async def guarded(scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "lifespan":

@@ -10,7 +10,7 @@ from mcp.server import Server, ServerRequestContext
 
 from outfetch.agents import tools
 from outfetch.agents.replies import mcp_reply
-from outfetch.agents.tools import PROXY_STATUS, WEB_FETCH, Tool
+from outfetch.agents.tools import PROXY_STATUS, SHARED_WEB_FETCH, WEB_FETCH, Tool
 from outfetch.engine.session import Session
 from outfetch.mcp.clients import reply_limit
 from outfetch.routing.status import proxy_status
@@ -32,7 +32,9 @@ def make_server(session: Session, offered: Sequence[Tool]) -> Server[Any]:
         try:
             tool = tools.find_tool(call.name, offered)
             arguments = tool.read(call.arguments)
-            if tool is WEB_FETCH:
+            if tool is SHARED_WEB_FETCH:
+                arguments["copy"] = tools.copy_id(arguments)
+            if tool.name == WEB_FETCH.name:
                 return await _fetch(session, arguments, _limit_of(context))
             value = await (
                 proxy_status(settings) if tool is PROXY_STATUS else tools.export(session, settings, arguments)

@@ -36,6 +36,8 @@ class Query:
     max_pages: int | None = None
     section_only: bool = False
     """Whether a #fragment gives its section alone. Otherwise the window only starts there."""
+    copy: str = ""
+    """Where callers share a cache, the id of this read. A no-store page serves no read with another id."""
 
     def __post_init__(self) -> None:
         spelled = self.format.strip().lower() if isinstance(self.format, str) else self.format

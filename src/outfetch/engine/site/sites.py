@@ -91,10 +91,11 @@ class Sites:
     async def _map(self, named: Url, query: Query, progress: Progress) -> tuple[Fetched, Document]:
         key = (named.resource, named.has_credentials, query.max_pages)
         # A second crawl might find other pages, and the windows would not join.
-        if query.start and not query.fresh and (kept := self._maps.get(key)):
+        if query.start and not query.fresh and (kept := self._maps.get((key, query.copy)) or self._maps.get((key, ""))):
             return kept
         crawl, pages = await self._read(named, replace(query, format="markdown"), progress)
-        fetched = crawl.first.fetched
+        # The list holds the titles and links of every page.
+        fetched = crawl.first.fetched._replace(no_store=any(page.fetched.no_store for page in (crawl.first, *pages)))
         read = [(page.fetched.url.target, page.fetched.document.title) for page in pages]
         unread = [(candidate.target, candidate.text) for candidate in crawl.frontier.waiting()]
         size = 100 * (len(read) + len(unread)) + len(crawl.rules) * len(unread) // 100
@@ -102,5 +103,6 @@ class Sites:
         crawl.tally.forbidden += forbidden
         crawl.tally.left -= forbidden
         listed = Document(masked(self._settings, named, content), notes=tuple(crawl.notes()))
-        self._maps.put(key, (fetched, listed), weight(listed) + weight(fetched.document))
+        copy = query.copy if fetched.no_store else ""
+        self._maps.put((key, copy), (fetched, listed), weight(listed) + weight(fetched.document))
         return fetched, listed
