@@ -85,7 +85,7 @@ def test_servers_that_start_at_once_agree(file, blank):
         return load_token().value
 
     made = set()
-    for _ in range(2 if sys.platform == "win32" else 40):  # Windows waits a second for a lock.
+    for _ in range(40):
         file.unlink(missing_ok=True) if blank is None else save(file, blank)
         with ThreadPoolExecutor(4) as pool:
             [token] = set(pool.map(start, range(4)))

@@ -21,6 +21,7 @@ SHAPES = [
     "{scheme}://ann:hunter2@{host}/x?user=ann@corp&key=hunter2",
     "{scheme}://{host}?user=ann@corp&key=hunter2",
     "{scheme}://ann:hunter2?hunter2@{host}/x",
+    "{scheme}://ann:[hunter2]：@{host}/x",
 ]
 
 

@@ -4,6 +4,7 @@ import os
 import secrets
 import stat
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from outfetch.settings.schema import MCP_TOKEN_VARIABLE
 _OWNER_ONLY = 0o600
 # Windows keeps readers out of a locked range, so the lock lies past any token.
 _LOCKED_BYTE = 1 << 20
+_LOCK_SECONDS = 10
 
 
 class Token(NamedTuple):
@@ -79,7 +81,16 @@ def _lock(descriptor: int) -> None:
         import msvcrt
 
         os.lseek(descriptor, _LOCKED_BYTE, os.SEEK_SET)
-        msvcrt.locking(descriptor, msvcrt.LK_LOCK, 1)
+        # LK_LOCK would wait too, but for whole seconds, and under Wine hardly at all.
+        deadline = time.monotonic() + _LOCK_SECONDS
+        while True:
+            try:
+                msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+                break
+            except OSError:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.02)
         os.lseek(descriptor, 0, os.SEEK_SET)
     else:
         import fcntl

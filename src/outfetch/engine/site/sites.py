@@ -95,7 +95,8 @@ class Sites:
             return kept
         crawl, pages = await self._read(named, replace(query, format="markdown"), progress)
         # The list holds the titles and links of every page.
-        fetched = crawl.first.fetched._replace(no_store=any(page.fetched.no_store for page in (crawl.first, *pages)))
+        no_store = crawl.first.fetched.no_store or any(page.fetched.no_store for page in pages)
+        fetched = crawl.first.fetched._replace(no_store=no_store)
         read = [(page.fetched.url.target, page.fetched.document.title) for page in pages]
         unread = [(candidate.target, candidate.text) for candidate in crawl.frontier.waiting()]
         size = 100 * (len(read) + len(unread)) + len(crawl.rules) * len(unread) // 100
@@ -103,6 +104,7 @@ class Sites:
         crawl.tally.forbidden += forbidden
         crawl.tally.left -= forbidden
         listed = Document(masked(self._settings, named, content), notes=tuple(crawl.notes()))
-        copy = query.copy if fetched.no_store else ""
-        self._maps.put((key, copy), (fetched, listed), weight(listed) + weight(fetched.document))
+        self._maps.put(
+            (key, query.copy if no_store else ""), (fetched, listed), weight(listed) + weight(fetched.document)
+        )
         return fetched, listed

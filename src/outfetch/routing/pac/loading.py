@@ -12,6 +12,7 @@ from w3lib.encoding import html_to_unicode
 from outfetch.errors import FetchError
 from outfetch.routing.pac.sandbox import ScriptError
 from outfetch.runtime.threads import in_thread
+from outfetch.urls.url import join_url
 
 MAX_SCRIPT_BYTES = 4_000_000
 LOAD_SECONDS = 10
@@ -46,7 +47,12 @@ def local_path(location: str, platform: str = sys.platform) -> str | None:
 
 
 def _web_url(location: str) -> str:
-    return location if "://" in location else f"http://{location}"
+    url = location if "://" in location else f"http://{location}"
+    try:
+        # This escapes a password's brackets and full-width marks, which urlsplit would refuse and quote.
+        return join_url(url, "")
+    except ValueError:
+        return url  # The download says what is wrong with it.
 
 
 def _read(path: str) -> bytes:
