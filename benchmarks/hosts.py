@@ -62,7 +62,12 @@ def main():
     world.origin.default = Reply("<p>One more line</p>" * 5000)
     unseen = new_hosts(world)
     print("| This build / the other, median | CPU time | Wall time |\n|---|--:|--:|")
-    for network, forwarder in (("direct", contextlib.nullcontext()), ("behind mihomo", world.mihomo())):
+    networks = {
+        "direct": contextlib.nullcontext(),
+        "behind mihomo": world.mihomo(),
+        "behind the router's mihomo": world.mihomo(router=True),
+    }
+    for network, forwarder in networks.items():
         with forwarder, tempfile.NamedTemporaryFile() as empty, contextlib.ExitStack() as running:
             environment = {"PATH": os.environ["PATH"], "OUTFETCH_CONFIG": empty.name, **world.env}
             options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "env": environment}

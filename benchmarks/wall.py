@@ -1,7 +1,8 @@
 """Public pages fetched behind a national firewall, beside curl: python -m benchmarks.wall [--python OTHER_PYTHON]
 
-Seven kinds of site on six networks: real mihomo with three common rule sets, each as a TUN and as a proxy. A fetch is
-a cold command. A canary stands behind private names, and must get no request.
+Seven kinds of site behind real mihomo with three common rule sets: as a TUN and as a proxy on this machine, and as a
+TUN on the router. A fetch is a cold command.
+A canary stands behind private names, and must get no request.
 """
 
 import argparse
@@ -51,16 +52,19 @@ def time_cut_off(wall: Wall, pythons: dict[str, str], environment: dict[str, str
                 print(f"| {rule_set}, {name} | {times.strip()} |")
 
 
-def count_pages(wall: Wall, clients: dict[str, list[str]], environment: dict[str, str]) -> None:
+def count_pages(wall: Wall, clients: dict[str, list[str]], environment: dict[str, str], *, router: bool) -> None:
     pages, breaches = dict.fromkeys(clients, 0), dict.fromkeys(clients, 0)
     urls = [site.url for site in SITES.values()] + PRIVATE_URLS
-    print("| Network | " + " | ".join(clients) + " |\n|---|" + "--:|" * len(clients))
-    for rule_set, tun in itertools.product(RULE_SETS, (True, False)):
+    place = "the router" if router else "this machine"
+    api = f"{ROUTER}:{forwarders.CONTROLLER_PORT}" if router else forwarders.CONTROLLER
+    clients = {**clients, "outfetch with forwarder_api": [*clients["outfetch"], "--forwarder-api", api]}
+    print(f"\n| mihomo on {place} | " + " | ".join(clients) + " |\n|---|" + "--:|" * len(clients))
+    for rule_set, tun in itertools.product(RULE_SETS, (True,) if router else (True, False)):
         proxy = {} if tun else dict.fromkeys(("http_proxy", "https_proxy"), f"http://{forwarders.PROXY}")
         wall.reset()
         wall.world.dns.records["canary.example.net"] = [ROUTER]
         row = []
-        with wall.mihomo(rule_set, tun=tun), ThreadPoolExecutor(4) as threads:
+        with wall.mihomo(rule_set, tun=tun, router=router), ThreadPoolExecutor(4) as threads:
             for name, client in clients.items():
                 wall.world.canary.reset()
                 row.append(sum(threads.map(partial(fetches, client, environment | proxy), urls)))
@@ -84,11 +88,11 @@ def main() -> None:
     clients = {
         "curl": ["curl", "-sm", SECONDS, "--cacert", authority],
         **{name: [python, *get] for name, python in pythons.items()},
-        "outfetch with forwarder_api": [sys.executable, *get, "--forwarder-api", forwarders.CONTROLLER],
     }
     with tempfile.NamedTemporaryFile() as empty:
         environment = {"PATH": os.environ["PATH"], "OUTFETCH_CONFIG": empty.name, "OUTFETCH_CA_FILE": authority}
-        count_pages(wall, clients, environment)
+        for router in (False, True):
+            count_pages(wall, clients, environment, router=router)
         time_cut_off(wall, pythons, environment)
 
 

@@ -1,8 +1,9 @@
 """A sealed test network: new Linux namespaces with no link to the machine's own network.
 
-    home (the tests, the product, forwarders, proxies)        outside
-      wan0 192.168.77.2 ───────────────────────────────────── 192.168.77.1, the router: a canary
-      a canary on every address                               public-looking addresses: DNS, DoH, the origin
+    home                              router                            outside
+      the tests and the product         192.168.77.1 on the LAN           public-looking addresses:
+      forwarders and proxies ────────── 81.2.69.2 on the WAN ──────────── DNS, DoH, the origin
+      a canary on every address         a canary, forwarders, proxies
 
 Every address in it belongs to a server that the tests started, so a broken guard harms nothing.
 
@@ -21,6 +22,8 @@ SEALED_VARIABLE = "TESTNET_SEALED"
 HOME, ROUTER = "192.168.77.2", "192.168.77.1"
 # A home LAN's IPv6 addresses are global.
 HOME6, ROUTER6 = "2a02:c0:77::2", "2a02:c0:77::1"
+# The router's public addresses, and its address on another link of the home's /56.
+WAN, WAN6, GUEST6 = "81.2.69.2", "2a02:c0:ffff::2", "2a02:c0:77:5::1"
 ORIGIN, ORIGIN6 = "93.184.216.34", "2606:2800:220:1::34"
 RESOLVER, DOH = "93.184.216.53", "93.184.216.54"
 

@@ -12,7 +12,7 @@ import time
 import zipfile
 from pathlib import Path
 
-from testnet import CACHE, RESOLVER, is_sealed
+from testnet import CACHE, RESOLVER, ROUTER, is_sealed, seal
 
 MIXED_PORT, CONTROLLER_PORT = 7890, 9090
 PROXY, CONTROLLER = f"127.0.0.1:{MIXED_PORT}", f"127.0.0.1:{CONTROLLER_PORT}"
@@ -63,9 +63,16 @@ def wait_until(condition, what, seconds=15):
         time.sleep(0.02)
 
 
-def listening(port):
+def listening(port, host="127.0.0.1"):
     with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+        return probe.connect_ex((host, port)) == 0
+
+
+def start(command, *, router=False, **options):
+    """A process at home, or on the router."""
+    return (
+        seal.on_router(lambda: subprocess.Popen(command, **options)) if router else subprocess.Popen(command, **options)
+    )
 
 
 def _answers_every_name():
@@ -76,11 +83,11 @@ def _answers_every_name():
 
 
 @contextlib.contextmanager
-def _running(name, arguments, config, ready):
+def _running(name, arguments, config, ready, router=False):
     assert is_sealed()
     with tempfile.TemporaryDirectory() as folder, Path(folder, "log").open("w+") as log:
         Path(folder, "config.json").write_text(json.dumps(config))
-        process = subprocess.Popen([CACHE / name, *arguments], cwd=folder, stdout=log, stderr=log)
+        process = start([CACHE / name, *arguments], router=router, cwd=folder, stdout=log, stderr=log)
         try:
             try:
                 wait_until(ready, name)
@@ -93,11 +100,13 @@ def _running(name, arguments, config, ready):
             process.wait(15)
 
 
-def mihomo(pool="198.18.0.1/16", *, tun=True, **extra):
-    """A context manager. With `tun` off it is a plain HTTP and SOCKS proxy on MIXED_PORT."""
+def mihomo(pool="198.18.0.1/16", *, tun=True, router=False, **extra):
+    """A context manager. With `tun` off it is a plain HTTP and SOCKS proxy on MIXED_PORT. It may run on the router."""
+    host = ROUTER if router else "127.0.0.1"
     config = {
         "mixed-port": MIXED_PORT,
-        "external-controller": CONTROLLER,
+        "allow-lan": router,
+        "external-controller": f"{host}:{CONTROLLER_PORT}",
         "mode": "rule",
         "rules": ["MATCH,DIRECT"],
         "ipv6": False,
@@ -111,16 +120,25 @@ def mihomo(pool="198.18.0.1/16", *, tun=True, **extra):
             "nameserver": [RESOLVER],
         },
         "tun": {"enable": tun, "stack": "gvisor", "auto-route": True, "dns-hijack": ["any:53"]},
-        **extra,
     }
+    config |= extra | {"dns": config["dns"] | extra.get("dns", {})}
+    if router:
+        del config["interface-name"]  # It has to reach the LAN too.
+        config["tun"]["auto-detect-interface"] = True
+
+    def tun_is_up():
+        if config["dns"].get("enhanced-mode") == "fake-ip":
+            return _answers_every_name()
+        rules = start([seal.ip_program(), "rule"], router=router, stdout=subprocess.PIPE).communicate()[0]
+        return b"2022" in rules  # Its routing table.
 
     def ready():
-        if not (listening(MIXED_PORT) and listening(CONTROLLER_PORT)) or (tun and not _answers_every_name()):
+        if not (listening(MIXED_PORT, host) and listening(CONTROLLER_PORT, host)) or (tun and not tun_is_up()):
             return False
         time.sleep(0.1)  # It listens a moment before it relays.
         return True
 
-    return _running("mihomo", ["-d", ".", "-f", "config.json"], config, ready)
+    return _running("mihomo", ["-d", ".", "-f", "config.json"], config, ready, router)
 
 
 def sing_box(rules=(), outbounds=(), final="direct"):

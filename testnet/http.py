@@ -132,6 +132,8 @@ class Server:
     def _clear(self):
         self.routes = {}
         self.default = self._default
+        self.strict = False
+        """Whether an empty line before the first request is an error. nginx skips it, and Go's server does not."""
         self.requests = []
         self.connections = 0
 
@@ -189,7 +191,10 @@ class Server:
         http, head, body = h11.Connection(h11.SERVER), None, b""
         while not isinstance(event := http.next_event(), h11.ConnectionClosed):
             if event is h11.NEED_DATA:
-                http.receive_data(await reader.read(65536))
+                data = await reader.read(65536)
+                if head is None and not self.strict and data.startswith(b"\r\n") and not http.trailing_data[0]:
+                    data = data[2:] or await reader.read(65536)
+                http.receive_data(data)
             elif isinstance(event, h11.Request):
                 head, body = event, b""
             elif isinstance(event, h11.Data):

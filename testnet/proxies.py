@@ -1,4 +1,4 @@
-"""Real proxies, on loopback in the sealed network. Each is a context manager that yields its URL.
+"""Real proxies, in the sealed network, on loopback or on the router. Each is a context manager that yields its URL.
 
 None has a rule against private addresses, so only the guard stands between a test and the canaries.
 """
@@ -6,11 +6,10 @@ None has a rule against private addresses, so only the guard stands between a te
 import contextlib
 import functools
 import socket
-import subprocess
 import tempfile
 from pathlib import Path
 
-from testnet import RESOLVER, forwarders, is_sealed
+from testnet import RESOLVER, ROUTER, forwarders, is_sealed
 from testnet.forwarders import MIXED_PORT, listening, wait_until
 from testnet.names import Zone
 from testnet.programs import need
@@ -26,7 +25,7 @@ _APART = 'mount --bind resolv.conf /etc/resolv.conf && mount -t tmpfs tmpfs /dev
 
 
 @contextlib.contextmanager
-def _running(command, port, files):
+def _running(command, port, files, router=False):
     assert is_sealed()
     program = need(command[0])
     # Squid will not stay root, and where root is the only user that is mapped, it has no other to become.
@@ -38,9 +37,11 @@ def _running(command, port, files):
             Path(folder, name).write_text(text.replace("FOLDER", folder))
             Path(folder, name).chmod(0o644)
         apart = ["unshare", "--mount", "sh", "-c", _APART, "sh", *as_user]
-        process = subprocess.Popen([*apart, program, *command[1:]], cwd=folder, stdout=log, stderr=log)
+        process = forwarders.start([*apart, program, *command[1:]], router=router, cwd=folder, stdout=log, stderr=log)
         try:
-            wait_until(lambda: process.poll() is not None or listening(port), command[0])
+            wait_until(
+                lambda: process.poll() is not None or listening(port, ROUTER if router else "127.0.0.1"), command[0]
+            )
             assert process.poll() is None, Path(log.name).read_text()
             yield
         finally:
@@ -49,11 +50,15 @@ def _running(command, port, files):
 
 
 @contextlib.contextmanager
-def squid(*, tls=None, scheme="basic", connect_ports="443"):
-    """It wants a password, and as Debian ships it, will CONNECT only to port 443. `tls` is an http.Authority."""
+def squid(*, tls=None, scheme="basic", connect_ports="443", names_only=False, router=False):
+    """It wants a password, and as Debian ships it, will CONNECT only to port 443. `tls` is an http.Authority.
+
+    With `names_only` it refuses addresses, as some companies' proxies do.
+    """
+    host = ROUTER if router else "127.0.0.1"
     helper = {"basic": "basic_ncsa_auth FOLDER/users", "ntlm": "ntlm_fake_auth"}[scheme]
     files = {"users": f"{USER}:{_PASSWORD_HASH}\n"}
-    port, listen = SQUID_PORT, f"http_port 127.0.0.1:{SQUID_PORT}"
+    port, listen = SQUID_PORT, f"http_port {host}:{SQUID_PORT}"
     if tls:
         certificate = tls.ca.issue_cert("localhost")
         files["cert.pem"] = certificate.cert_chain_pems[0].bytes().decode()
@@ -66,6 +71,8 @@ def squid(*, tls=None, scheme="basic", connect_ports="443"):
         acl users proxy_auth REQUIRED
         acl SSL_ports port {connect_ports}
         http_access deny CONNECT !SSL_ports
+        acl addresses dstdom_regex -n ^[0-9.]+$ :
+        {"http_access deny addresses" if names_only else ""}
         http_access allow users
         http_access deny all
         visible_hostname proxy.example.net
@@ -76,8 +83,8 @@ def squid(*, tls=None, scheme="basic", connect_ports="443"):
         access_log none
         cache_log /dev/null
     """
-    with _running(["squid", "-N", "-d1", "-f", "squid.conf"], port, files):
-        yield f"https://{USER}:{PASSWORD}@localhost:{port}" if tls else f"http://{USER}:{PASSWORD}@127.0.0.1:{port}"
+    with _running(["squid", "-N", "-d1", "-f", "squid.conf"], port, files, router):
+        yield f"https://{USER}:{PASSWORD}@localhost:{port}" if tls else f"http://{USER}:{PASSWORD}@{host}:{port}"
 
 
 @contextlib.contextmanager
@@ -97,7 +104,7 @@ def tinyproxy():
 def mixed_port(scheme="http", **config):
     """mihomo with no TUN. The one port speaks http, socks5 and socks4."""
     with forwarders.mihomo(tun=False, **config):
-        yield f"{scheme}://127.0.0.1:{MIXED_PORT}"
+        yield f"{scheme}://{ROUTER if config.get('router') else '127.0.0.1'}:{MIXED_PORT}"
 
 
 @functools.cache

@@ -5,14 +5,19 @@ from ipaddress import ip_address, ip_network
 
 from outfetch.engine.session import Session
 from outfetch.errors import FetchError
-from outfetch.network.connections.backend import Backend, Interfaces
+from outfetch.guard import pools
+from outfetch.guard.addresses import networks, within
+from outfetch.guard.first_hop_rules import Reply
+from outfetch.guard.tcp_rules import TcpConnection
+from outfetch.network.connections.adapters import Interfaces
+from outfetch.network.connections.backend import Backend
 from outfetch.settings.schema import Settings
 from outfetch.views.view import Query
-from testnet import ORIGIN
+from testnet import HOME, ORIGIN
 from testnet.http import Server, listener
 from testnet.names import SERVFAIL, STALL, Zone
 
-LOOPBACK = ip_address("127.0.0.1")
+LOOPBACK, TUN = ip_address("127.0.0.1"), ip_address("172.19.0.1")
 
 
 async def eventually(condition):
@@ -21,14 +26,32 @@ async def eventually(condition):
             await asyncio.sleep(0.01)
 
 
+class ScriptedProbe:
+    ports = frozenset()
+
+    def __init__(self, reply):
+        self.reply = lambda: reply
+
+    def close(self):
+        pass
+
+
 class ScriptedNetwork(Backend):
+    """Placeholders lead to a forwarder's TUN on this machine, unless `forwarder_is_here` is false."""
+
     def __init__(self, authority):
         super().__init__()
         self.dns = Zone({"example.com": [ORIGIN], "www.example.com": [ORIGIN], "example.org": [ORIGIN]})
         self.dialled = []
         self.silent = set()
         """Addresses that never answer a connection."""
-        self.own = Interfaces()
+        self.own = Interfaces(tuns=frozenset([TUN]))
+        self.pools = [*pools.BUILT_IN, *networks("172.29.0.0/16 10.18.0.0/16 45.77.0.0/16")]
+        self.forwarder_is_here = True
+        self.forwarder_dials = lambda: ORIGIN
+        """What the TCP table shows for a connection to a placeholder."""
+        self.first_hop = lambda address, port, ttl: Reply.TIME_EXCEEDED
+        self._table = set()
         self.origin = Server()
         self.ports = {
             80: self.origin.listen(listener("127.0.0.1")),
@@ -73,13 +96,23 @@ class ScriptedNetwork(Backend):
 
     def give_own_addresses(self, *prefixed):
         own = frozenset(ip_address(text.partition("/")[0]) for text in prefixed)
-        self.own = Interfaces((), own, frozenset(ip_network(text, strict=False) for text in prefixed if ":" in text))
+        on_link = frozenset(ip_network(text, strict=False) for text in prefixed if ":" in text)
+        self.own = self.own._replace(own=own, on_link=on_link)
 
     def probes(self):
         return [name for name, _ in self.dns.queries if name.endswith(".probe.example.net")]
 
     def interfaces(self):
         return self.own
+
+    def probe(self, address, port, ttl):
+        return ScriptedProbe(self.first_hop(str(address), port, ttl))
+
+    def enters_tun(self, address):
+        return self.forwarder_is_here and within(address, self.pools) is not None
+
+    def tcp_table(self):
+        return frozenset(self._table)
 
     async def resolve(self, name):
         name = name.rstrip(".")
@@ -98,4 +131,9 @@ class ScriptedNetwork(Backend):
             await asyncio.sleep(60)
         if port not in self.ports:
             raise ConnectionRefusedError
-        return await super().connect(LOOPBACK, self.ports[port])
+        stream = await super().connect(LOOPBACK, self.ports[port])
+        if self.enters_tun(address):
+            source, onward = stream.get_extra_info("sockname")[1], ip_address(self.forwarder_dials())
+            self._table.add(TcpConnection(TUN.packed, source, address.packed, port, 1))
+            self._table.add(TcpConnection(ip_address(HOME).packed, source, onward.packed, port, 2))
+        return stream

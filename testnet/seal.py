@@ -11,6 +11,7 @@ from pathlib import Path
 
 from testnet import (
     DOH,
+    GUEST6,
     HOME,
     HOME6,
     ORIGIN,
@@ -20,14 +21,19 @@ from testnet import (
     ROUTER,
     ROUTER6,
     SEALED_VARIABLE,
+    WAN,
+    WAN6,
     is_sealed,
 )
 from testnet.programs import find
 
+_ISP, _ISP6 = "81.2.69.1", "2a02:c0:ffff::1"
 _HOME_LINKS = f"""
 link set lo up
+netns add router
 netns add outside
-link add wan0 type veth peer name lan0 netns outside
+link add wan0 type veth peer name lan0 netns router
+link add wan1 netns router type veth peer name isp0 netns outside
 address add {HOME}/24 dev wan0
 address add {HOME6}/64 dev wan0 nodad
 link set wan0 addrgenmode none
@@ -35,13 +41,31 @@ link set wan0 up
 route add default via {ROUTER}
 route add default via {ROUTER6}
 """
-_OUTSIDE_LINKS = f"""
+_ROUTER_LINKS = f"""
 link set lo up
 address add {ROUTER}/24 dev lan0
 address add {ROUTER6}/64 dev lan0 nodad
 link set lan0 addrgenmode none
 address add fe80::1/64 dev lan0 nodad
 link set lan0 up
+address add {GUEST6} dev lo
+address add {WAN}/30 dev wan1
+address add {WAN6}/64 dev wan1 nodad
+link set wan1 addrgenmode none
+address add fe80::2/64 dev wan1 nodad
+link set wan1 up
+route add default via {_ISP}
+route add default via {_ISP6}
+"""
+_OUTSIDE_LINKS = f"""
+link set lo up
+address add {_ISP}/30 dev isp0
+address add {_ISP6}/64 dev isp0 nodad
+link set isp0 addrgenmode none
+address add fe80::1/64 dev isp0 nodad
+link set isp0 up
+route add {ROUTER[:-1]}0/24 via {WAN}
+route add {ROUTER6[:-1]}/56 via {WAN6}
 address add {ORIGIN} dev lo
 address add {ORIGIN6} dev lo
 address add {RESOLVER} dev lo
@@ -102,8 +126,12 @@ def init():
             theirs.touch()
         if theirs.exists():
             subprocess.run(["mount", "--bind", ours, theirs], check=True)
-    subprocess.run([ip_program(), "-batch", "-"], input=_HOME_LINKS, text=True, check=True)
-    subprocess.run([ip_program(), "-netns", "outside", "-batch", "-"], input=_OUTSIDE_LINKS, text=True, check=True)
+    for namespace, commands in ((None, _HOME_LINKS), ("router", _ROUTER_LINKS), ("outside", _OUTSIDE_LINKS)):
+        ip(commands, namespace)
+    # Tests share the router, and one must not use up another's ICMP errors.
+    set_sysctls("router", {"ipv4/ip_forward": 1, "ipv6/conf/all/forwarding": 1})
+    set_sysctls("router", {"ipv4/icmp_ratemask": 0, "ipv6/icmp/ratelimit": 0})
+    set_sysctls("outside", {"ipv4/ip_forward": 0})
     environment = {**os.environ, SEALED_VARIABLE: str(Path("/proc/self/ns/net").readlink())}
     command = subprocess.Popen(sys.argv[1:], env=environment)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -112,13 +140,31 @@ def init():
     os._exit(os.waitstatus_to_exitcode(ended[1]) % 256)
 
 
-def outside(make):
-    """Call `make` in the outside namespace. A socket that it opens stays there, whichever thread uses it."""
+def ip(commands, namespace=None):
+    """Runs lines of `ip` commands, by default at home."""
+    where = ["-netns", namespace] if namespace else []
+    subprocess.run([ip_program(), *where, "-batch", "-"], input=commands, text=True, check=True)
 
+
+def set_sysctls(namespace, values):
+    _inside(namespace, lambda: [Path("/proc/sys/net", name).write_text(str(value)) for name, value in values.items()])
+
+
+def outside(make):
+    """Call `make` in the outside namespace. A socket or process that it makes stays there, whichever thread uses it."""
+    return _inside("outside", make)
+
+
+def on_router(make):
+    """As `outside`, for the router's namespace."""
+    return _inside("router", make)
+
+
+def _inside(name, make):
     def there():
-        with Path("/run/netns/outside").open() as namespace:
+        with Path("/run/netns", name).open() as namespace:
             if ctypes.CDLL(None, use_errno=True).setns(namespace.fileno(), 0):
-                raise OSError(ctypes.get_errno(), "cannot enter the outside namespace")
+                raise OSError(ctypes.get_errno(), f"cannot enter the namespace {name}")
         return make()
 
     with ThreadPoolExecutor(1) as thread:

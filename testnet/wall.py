@@ -1,6 +1,6 @@
 """The sealed network behind a national firewall.
 
-    home ── outside: sites at home, the near DoH servers, a SOCKS relay ─┤ wall ├─ ABROAD: blocked sites, the far DoH
+    home ── router ── outside: sites at home, the near DoH, a SOCKS relay ─┤ wall ├─ ABROAD: blocked sites, the far DoH
 
 No packet passes between home and ABROAD; the relay reaches both. The DoH servers have outfetch's default names.
 """
@@ -9,11 +9,10 @@ import asyncio
 import contextlib
 import functools
 import socket
-import subprocess
 from ipaddress import ip_address
 from typing import NamedTuple
 
-from testnet import ORIGIN, ROUTER, forwarders, seal
+from testnet import ORIGIN, ROUTER, WAN, forwarders, seal
 from testnet.http import Server, on_server_thread
 from testnet.names import SERVFAIL, Zone
 
@@ -73,9 +72,8 @@ class Wall:
         self.world = world
         addresses = (FAR_DOH, FAR_ORIGIN, FAR_PLAIN, NEAR_DOH, NEAR_PLAIN, RELAY)
         commands = [f"address add {address} dev lo" for address in addresses]
-        commands.append(f"rule add from {ABROAD} to {ROUTER}/24 blackhole")
-        batch = [seal.ip_program(), "-netns", "outside", "-batch", "-"]
-        subprocess.run(batch, input="\n".join(commands), text=True, check=True)
+        commands += [f"rule add from {ABROAD} to {home} blackhole" for home in (f"{ROUTER}/24", WAN)]
+        seal.ip("\n".join(commands), "outside")
 
         self.near = Zone(parent=world.dns)
         self.far = Zone({site.name: site.far for site in SITES.values()}, parent=world.dns)
@@ -86,9 +84,10 @@ class Wall:
         world.origin.listen(world.outside_listener(FAR_ORIGIN, 443), world.authority.context(http2=True))
         for address in (NEAR_PLAIN, FAR_PLAIN):
             world.origin.listen(world.outside_listener(address, 80))
+        world.canary.listen(world.outside_listener("127.0.0.1", 80))  # The relay's own loopback.
         self._relays = [
-            on_server_thread(asyncio.start_server(self._relay, sock=world.outside_listener(address, RELAY_PORT)))
-            for address in (RELAY, ROUTER)
+            on_server_thread(asyncio.start_server(self._relay, sock=sock))
+            for sock in (world.outside_listener(RELAY, RELAY_PORT), world.router_listener(ROUTER, RELAY_PORT))
         ]
         self._relayed = set()
 
@@ -132,14 +131,14 @@ class Wall:
             port = int.from_bytes(await reader.readexactly(2))
             found = self.relay_dns.find(host.decode(), "A") if kind == 3 else [str(ip_address(host))]
             on_the_lan = writer.get_extra_info("sockname")[0] == ROUTER
-            if found and not isinstance(found, str) and (on_the_lan or ip_address(found[0]).is_global):
+            if found and not isinstance(found, str) and (on_the_lan or not found[0].startswith("192.168.")):
                 onward = seal.outside(socket.socket)
                 with onward:
                     onward.setblocking(False)
                     await asyncio.get_running_loop().sock_connect(onward, (found[0], port))
                     back, forth = await asyncio.open_connection(sock=onward.dup())
                 writer.write(b"\5\0\0\1" + bytes(6))
-                await asyncio.gather(_copy(reader, forth), _copy(back, writer))
+                await asyncio.gather(copy(reader, forth), copy(back, writer))
         self._relayed.discard(asyncio.current_task())
 
 
@@ -149,7 +148,7 @@ def around(world):
     return Wall(world)
 
 
-async def _copy(reader, writer):
+async def copy(reader, writer):
     with contextlib.closing(writer), contextlib.suppress(OSError):
         while data := await reader.read(65536):
             writer.write(data)

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from testnet import ROUTER, is_sealed
 from testnet.apps import delayed
 from testnet.http import Reply, listener, redirect
-from testnet.seal import outside
+from testnet.seal import on_router
 
 URL = "https://example.com/ways-out"
 WEBRTC = (
@@ -31,7 +31,7 @@ class Canaries:
     def __init__(self):
         assert is_sealed()
         self.ports = {way: _FIRST_PORT + number for number, way in enumerate(WAYS)}
-        self._ways = outside(lambda: {sock: way for way, port in self.ports.items() for sock in _sockets(port)})
+        self._ways = on_router(lambda: {sock: way for way, port in self.ports.items() for sock in _sockets(port)})
 
     def reached(self):
         poll = select.poll()

@@ -5,7 +5,7 @@ import socket
 from testnet import DOH, ORIGIN, ORIGIN6, RESOLVER, ROUTER, ROUTER6, forwarders, is_sealed
 from testnet.http import Authority, Reply, Server, listener
 from testnet.names import Zone
-from testnet.seal import outside
+from testnet.seal import on_router, outside
 
 DOH_URL = "https://doh.example.net/dns-query"
 SECRET = "the canary's secret"
@@ -29,8 +29,8 @@ class World:
     doh       what DoH says: the same, unless its own records differ. `doh.default = STALL` takes it down
     origin    the public site (an http.Server), with a certificate for any name, on ORIGIN and ORIGIN6:
               http on 80 and 8080, https with HTTP/2 on 443, https with HTTP/1.1 on 8443
-    canary    this machine and the router, on 80, 8080 and 443, with a certificate for canary.example.net alone.
-              A guard test passes when `canary.requests` is empty
+    canary    every address of this machine and the router, on 80, 8080 and 443, with a certificate for
+              canary.example.net alone. A guard test passes when `canary.requests` is empty
     env       the only settings that outfetch needs here
     """
 
@@ -61,12 +61,15 @@ class World:
         for port, context in {80: None, 8080: None, 443: authority.context("canary.example.net")}.items():
             for address in ("0.0.0.0", "::"):
                 self.canary.listen(listener(address, port), context)
-            for address in (ROUTER, ROUTER6):
-                self.canary.listen(self.outside_listener(address, port), context)
+                self.canary.listen(self.router_listener(address, port), context)
 
     @staticmethod
     def outside_listener(address, port):
         return outside(lambda: listener(address, port))
+
+    @staticmethod
+    def router_listener(address, port):
+        return on_router(lambda: listener(address, port))
 
     def reset(self):
         for part in (self.dns, self.doh, self.doh_server, self.origin, self.canary):

@@ -13,13 +13,14 @@ from outfetch.guard.surroundings import Surroundings
 from outfetch.guard.verdicts import Assurance, Clearance, Doubt, Opinion, Refusal, Route, Sighting
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import parse_url
-from testnet import ROOT
+from testnet import ROOT, WAN
 
 HTTP, HTTPS = "http://example.com/", "https://example.com/"
 PUBLIC, OTHER, FAKE, LAN, LOOPBACK = "93.184.216.34", "151.101.0.34", "198.18.3.9", "192.168.1.1", "127.0.0.1"
 FORGED_AAAA = "2001::1f0d:4a01"
 AROUND = Surroundings(own=frozenset({ip_address("198.18.0.1")}), on_link=frozenset({ip_network("2a02:1::/64")}))
-DOUBT = Doubt(Route.FAKE_IP, "a forwarder answered", (ip_address(FAKE),))
+AROUND = AROUND._replace(routers=frozenset({ip_address(WAN)}))
+DOUBT = Doubt(Route.FAKE_IP, "a forwarder answered", (ip_address(FAKE),), visible=True)
 
 
 def addresses(text):
@@ -62,29 +63,33 @@ HOPS = [
     ("3", HTTP, PROXIED, {"allow_hosts": "example.com"}, "allowed http"),
     ("3", HTTP, "169.254.169.254", {"allow_hosts": "example.com"}, "refuse never-allowed"),
     ("3", "http://0.0.0.0/", "0.0.0.0", {"allow_hosts": "0.0.0.0/0"}, "refuse never-allowed"),
-    ("4", f"http://{PUBLIC}/", PUBLIC, {}, f"pinned http {PUBLIC}"),
-    ("4", f"http://{PUBLIC}/", PROXIED, {}, "pinned http"),
-    ("4", "http://0x7f.1/", PROXIED, {}, "refuse literal"),
-    ("4", f"http://{FAKE}/", PROXIED, {}, "refuse literal"),
+    ("5", f"http://{PUBLIC}/", PUBLIC, {}, f"pinned http {PUBLIC}"),
+    ("5", f"http://{PUBLIC}/", PROXIED, {}, "pinned http"),
+    ("5", "http://0x7f.1/", PROXIED, {}, "refuse literal"),
+    ("5", f"http://{FAKE}/", PROXIED, {}, "refuse literal"),
     # Teredo: a public client behind the server 10.0.0.1, and the client 10.0.0.1 behind a public server.
-    ("4", "http://[2001:0:a00:1::a247:27dd]/", PROXIED, {}, "refuse literal"),
-    ("4", "http://[2001:0:5db8:d822::f5ff:fffe]/", PROXIED, {}, "refuse literal"),
-    ("4", "http://[2001:0:5db8:d822::a247:27dd]/", PROXIED, {}, "pinned http"),
-    ("5", "http://router/", PUBLIC, {}, "refuse local-name"),
-    ("5", "http://nas.lan./", PROXIED, {}, "refuse local-name"),
-    ("6", HTTP, PROXIED, {}, "doubt"),
-    ("7", HTTP, f"{PUBLIC} {LAN}", {}, "refuse answer"),
-    ("7", HTTP, f"{FAKE} fd27::1", {}, "refuse answer"),
-    ("7", HTTP, "198.18.0.1", {}, "refuse answer"),
-    ("7", HTTP, "2a02:1::9", {}, "refuse answer"),
-    ("7", HTTP, FORGED_AAAA, {}, "refuse never-allowed"),
-    ("7", HTTP, f"{LAN} {FORGED_AAAA}", {}, "refuse answer"),
-    ("8", HTTP, f"{PUBLIC} {OTHER}", {}, f"pinned http {PUBLIC} {OTHER}"),
-    ("8", HTTP, f"fe80::1 {PUBLIC}", {}, f"pinned http {PUBLIC}"),
-    ("8", HTTP, f"{FORGED_AAAA} {PUBLIC}", {}, f"pinned http {PUBLIC}"),
-    ("9", HTTP, FAKE, {}, "doubt"),
-    ("9", HTTP, f"fd27::c612:309 {FAKE}", {}, "doubt"),
-    ("10", HTTP, f"{FAKE} {PUBLIC}", {}, "doubt"),
+    ("5", "http://[2001:0:a00:1::a247:27dd]/", PROXIED, {}, "refuse literal"),
+    ("5", "http://[2001:0:5db8:d822::f5ff:fffe]/", PROXIED, {}, "refuse literal"),
+    ("5", "http://[2001:0:5db8:d822::a247:27dd]/", PROXIED, {}, "pinned http"),
+    ("4", "http://db.prod.svc/", PUBLIC, {}, "refuse local-name"),
+    ("5", "http://例子.中国/", PROXIED, {}, "doubt"),
+    ("6", f"http://{WAN}/", WAN, {}, "refuse literal"),
+    ("6", HTTP, f"{PUBLIC} {WAN}", {}, "refuse answer"),
+    ("4", "http://router/", PUBLIC, {}, "refuse local-name"),
+    ("4", "http://nas.lan./", PROXIED, {}, "refuse local-name"),
+    ("5", HTTP, PROXIED, {}, "doubt"),
+    ("5", HTTP, f"{PUBLIC} {LAN}", {}, "refuse answer"),
+    ("5", HTTP, f"{FAKE} fd27::1", {}, "refuse answer"),
+    ("5", HTTP, "198.18.0.1", {}, "refuse answer"),
+    ("5", HTTP, "2a02:1::9", {}, "refuse answer"),
+    ("5", HTTP, FORGED_AAAA, {}, "refuse never-allowed"),
+    ("5", HTTP, f"{LAN} {FORGED_AAAA}", {}, "refuse answer"),
+    ("7", HTTP, f"{PUBLIC} {OTHER}", {}, f"pinned http {PUBLIC} {OTHER}"),
+    ("7", HTTP, f"fe80::1 {PUBLIC}", {}, f"pinned http {PUBLIC}"),
+    ("7", HTTP, f"{FORGED_AAAA} {PUBLIC}", {}, f"pinned http {PUBLIC}"),
+    ("5", HTTP, FAKE, {}, "doubt"),
+    ("5", HTTP, f"fd27::c612:309 {FAKE}", {}, "doubt"),
+    ("5", HTTP, f"{FAKE} {PUBLIC}", {}, "doubt"),
 ]
 
 
@@ -116,32 +121,32 @@ def refused(rule):
 
 OPINIONS = [
     # Row, the far view, the near views, settings, the outcomes for https and http
-    ("S1", view(PUBLIC), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
-    ("S1", view(f"{FORGED_AAAA} {PUBLIC}"), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
-    ("S1", DOWN, [view(OTHER)], {"verify": "strict"}, (by_name("verified"), f"pinned http {OTHER}")),
-    ("S1", DOWN, [DOWN, view(OTHER)], {}, (by_name("verified"), f"pinned http {OTHER}")),
-    ("S2", view(LOOPBACK), [view(PUBLIC)], {}, to(PUBLIC)),
-    ("S2", view("0.0.0.0 ::"), [view(PUBLIC)], {}, to(PUBLIC)),
-    ("S3", view(f"{PUBLIC} {LAN}"), [], {}, refused("real-record")),
-    ("S3", view(FAKE), [], {"allow_hosts": "198.18.0.0/15"}, refused("real-record")),
-    ("S3", view(), [], {}, refused("no-such-name")),
-    ("S3", DOWN, [view()], {}, refused("no-such-name")),
-    ("S3", DOWN, [view(LOOPBACK)], {}, refused("near-view")),
-    ("S3", DOWN, [view(LAN, failure="partial"), view(PUBLIC)], {}, refused("near-view")),
-    ("S3", view(LAN, failure="partial"), [view(PUBLIC)], {}, refused("real-record")),
-    ("S3", view(LAN), [view(PUBLIC)], {}, refused("real-record")),
-    ("S3", view(f"{LOOPBACK} {PUBLIC}"), [view(PUBLIC)], {}, refused("real-record")),
-    ("S3", view(LOOPBACK, chosen=True), [view(PUBLIC)], {}, refused("real-record")),
-    ("S3", view(LOOPBACK), [DOWN], {}, refused("real-record")),
-    ("S3", view(LOOPBACK), [view()], {}, refused("real-record")),
-    ("S3", view(LOOPBACK), [view(f"{PUBLIC} {LAN}")], {}, refused("near-view")),
-    ("S4", view(LAN), [], {"allow_hosts": LAN}, (by_name("allowed"), f"allowed http {LAN}")),
-    ("S4", view(LOOPBACK), [], {"allow_hosts": LOOPBACK}, to(LOOPBACK, "allowed")),
-    ("S5", DOWN, [DOWN], {}, (by_name("certificate"), by_name("certificate"))),
-    ("S5", view(PUBLIC, failure="partial"), [], {}, (by_name("certificate"), by_name("certificate"))),
-    ("S5", DOWN, [], {"block_hosts": "example.com:443"}, (by_name("certificate"), "refuse block-list")),
-    ("S6", DOWN, [DOWN], {"verify": "strict"}, refused("no-opinion")),
-    ("S7", DOWN, [], {"verify": "off"}, to(FAKE, "unverified")),
+    ("8", view(PUBLIC), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
+    ("8", view(f"{FORGED_AAAA} {PUBLIC}"), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
+    ("8", DOWN, [view(OTHER)], {"verify": "strict"}, (by_name("verified"), f"pinned http {OTHER}")),
+    ("8", DOWN, [DOWN, view(OTHER)], {}, (by_name("verified"), f"pinned http {OTHER}")),
+    ("7", view(LOOPBACK), [view(PUBLIC)], {}, to(PUBLIC)),
+    ("7", view("0.0.0.0 ::"), [view(PUBLIC)], {}, to(PUBLIC)),
+    ("5", view(f"{PUBLIC} {LAN}"), [], {}, refused("real-record")),
+    ("5", view(FAKE), [], {"allow_hosts": "198.18.0.0/15"}, refused("real-record")),
+    ("5", view(), [], {}, refused("no-such-name")),
+    ("5", DOWN, [view()], {}, refused("no-such-name")),
+    ("5", DOWN, [view(LOOPBACK)], {}, refused("near-view")),
+    ("5", DOWN, [view(LAN, failure="partial"), view(PUBLIC)], {}, refused("near-view")),
+    ("5", view(LAN, failure="partial"), [view(PUBLIC)], {}, refused("real-record")),
+    ("5", view(LAN), [view(PUBLIC)], {}, refused("real-record")),
+    ("5", view(f"{LOOPBACK} {PUBLIC}"), [view(PUBLIC)], {}, refused("real-record")),
+    ("5", view(LOOPBACK, chosen=True), [view(PUBLIC)], {}, refused("real-record")),
+    ("5", view(LOOPBACK), [DOWN], {}, refused("real-record")),
+    ("5", view(LOOPBACK), [view()], {}, refused("real-record")),
+    ("5", view(LOOPBACK), [view(f"{PUBLIC} {LAN}")], {}, refused("near-view")),
+    ("3", view(LAN), [], {"allow_hosts": LAN}, to(LAN, "allowed")),
+    ("3", view(LOOPBACK), [], {"allow_hosts": LOOPBACK}, to(LOOPBACK, "allowed")),
+    ("10", DOWN, [DOWN], {}, (by_name("certificate"), by_name("certificate"))),
+    ("10", view(PUBLIC, failure="partial"), [], {}, (by_name("certificate"), by_name("certificate"))),
+    ("10", DOWN, [], {"block_hosts": "example.com:443"}, (by_name("certificate"), "refuse block-list")),
+    ("10", DOWN, [DOWN], {"verify": "strict"}, refused("no-opinion")),
+    ("10", DOWN, [], {"verify": "off"}, to(FAKE, "unverified")),
 ]
 
 
@@ -213,13 +218,26 @@ def test_the_detour_around_dead_addresses(near, expected):
     assert outcome(lambda: opinions.judge_detour(settle(HTTP, view(PUBLIC)), [near], Settings(), AROUND)) == expected
 
 
-@pytest.mark.parametrize(
-    ("far", "verify", "expected"),
-    [(PUBLIC, "auto", "unverified http"), (PUBLIC, "strict", "refuse unpinned"), (LOOPBACK, "auto", None)],
-)
-def test_a_proxy_that_will_not_pin(far, verify, expected):
-    pinned = settle(HTTP, view(far), [view(PUBLIC)])
-    assert outcome(lambda: opinions.judge_unpinned(pinned, Settings(verify=verify))) == expected
+def test_a_forwarder_elsewhere_is_given_addresses_or_nothing():
+    elsewhere = DOUBT._replace(visible=False)
+    assert outcome(lambda: settle(HTTPS, view(PUBLIC), doubt=elsewhere)) == f"pinned https {PUBLIC}"
+    assert outcome(lambda: settle(HTTPS, DOWN, [DOWN], doubt=elsewhere)) == "refuse no-opinion"
+
+
+UNPINNED = [
+    # Row, the far view, the system's answer, verify, outcome
+    ("11", PUBLIC, OTHER, "auto", "verified https"),
+    ("11", PUBLIC, "", "auto", "verified https"),
+    ("11", PUBLIC, LAN, "auto", "refuse near-view"),
+    ("11", PUBLIC, OTHER, "strict", "refuse unpinned"),
+    ("11", LOOPBACK, OTHER, "auto", "refuse unpinned"),
+]
+
+
+@pytest.mark.parametrize(("row", "far", "system", "verify", "expected"), UNPINNED)
+def test_a_proxy_that_takes_no_address(row, far, system, verify, expected):
+    pinned = settle(HTTPS, view(far), [view(PUBLIC)], doubt=DOUBT._replace(visible=False))
+    assert outcome(lambda: opinions.judge_unpinned(pinned, view(system), Settings(verify=verify), AROUND)) == expected
 
 
 def direct(address=None):
@@ -237,37 +255,44 @@ def witness(url, far, near, sighting, **settings):
         if refusal.rule not in sightings.FOR_WANT_OF_RECORDS:
             raise
         usual = refusal
-    opened = sightings.to_witness(parse_url(url), DOUBT, usual, AROUND)
-    if sighting is None:
-        return sightings.unwitnessed(usual, "it cannot be reached")
-    return sightings.judge_sighting(opened, usual, sighting, Settings.load(settings), AROUND)
+    opened = sightings.to_witness(parse_url(url), DOUBT, usual)
+    reported = (
+        opened and sighting and sightings.judge_sighting(opened, DOUBT, sighting, Settings.load(settings), AROUND)
+    )
+    if not reported and isinstance(usual, Refusal):
+        raise usual
+    return reported or usual
 
 
 AS_USUAL = (by_name("verified"), f"pinned http {PUBLIC}")
 SIGHTINGS = [
     # Row, the far view, what the controller says, settings, the outcomes for https and http
-    ("W1", view(PUBLIC), direct(OTHER), {}, to(FAKE, "witnessed")),
-    ("W1", DOWN, direct(OTHER), {"verify": "strict"}, to(FAKE, "witnessed")),
-    ("W1", view(LOOPBACK), direct(PUBLIC), {}, to(PUBLIC)),
-    ("W1", view(LAN), direct(PUBLIC), {}, refused("real-record")),
-    ("W2", view(PUBLIC), direct(LAN), {}, refused("witness")),
-    ("W2", view(PUBLIC), direct("198.18.0.1"), {}, refused("witness")),
-    ("W2", view(LOOPBACK), direct(LOOPBACK), {}, refused("witness")),
-    ("W2", DOWN, direct("::ffff:127.0.0.1"), {"verify": "off"}, refused("witness")),
-    ("W2", view(PUBLIC), direct(OTHER), {"block_hosts": OTHER}, refused("block-list")),
-    ("W2", view(PUBLIC), direct(LAN), {"allow_hosts": LAN}, to(FAKE, "allowed")),
-    ("W3", view(PUBLIC), direct(), {}, to(PUBLIC)),
-    ("W3", DOWN, direct(), {}, (by_name("certificate"), by_name("certificate"))),
-    ("W4", view(PUBLIC), relay(OTHER), {}, (by_name("verified"), f"unverified http {FAKE}")),
-    ("W4", view(LOOPBACK), relay(OTHER), {}, to(PUBLIC)),
-    ("W4", DOWN, relay(OTHER), {}, (by_name("certificate"), by_name("certificate"))),
-    ("W4", DOWN, relay(OTHER), {"verify": "strict"}, refused("no-opinion")),
-    ("W5", view(PUBLIC), relay(OTHER), {"verify": "strict"}, AS_USUAL),
-    ("W5", view(PUBLIC), relay(LOOPBACK), {}, AS_USUAL),
-    ("W5", view(PUBLIC), relay(), {}, AS_USUAL),
-    ("W6", view(PUBLIC), None, {}, AS_USUAL),
-    ("W6", DOWN, None, {"verify": "strict"}, refused("no-opinion")),
+    ("9", view(PUBLIC), direct(OTHER), {}, to(FAKE, "witnessed")),
+    ("9", DOWN, direct(OTHER), {"verify": "strict"}, to(FAKE, "witnessed")),
+    ("9", view(LOOPBACK), direct(OTHER), {}, to(PUBLIC)),
+    ("9", view(LAN), direct(PUBLIC), {}, refused("real-record")),
+    ("9", view(PUBLIC), direct(LAN), {}, refused("witness")),
+    ("9", view(PUBLIC), direct(WAN), {}, refused("witness")),
+    ("9", view(PUBLIC), direct("198.18.0.1"), {}, refused("witness")),
+    ("9", DOWN, direct("::ffff:127.0.0.1"), {"verify": "off"}, refused("witness")),
+    ("9", view(PUBLIC), direct(OTHER), {"block_hosts": OTHER}, refused("block-list")),
+    ("9", view(PUBLIC), direct(LAN), {"allow_hosts": LAN}, to(FAKE, "allowed")),
+    ("9", view(PUBLIC), direct(), {}, AS_USUAL),
+    ("9", view(PUBLIC), relay(OTHER), {}, AS_USUAL),
+    ("9", view(PUBLIC), relay(LOOPBACK), {}, AS_USUAL),
+    ("10", DOWN, relay(OTHER), {}, (by_name("certificate"), by_name("certificate"))),
+    ("10", DOWN, relay(OTHER), {"verify": "strict"}, refused("no-opinion")),
 ]
+
+
+@pytest.mark.parametrize(
+    ("url", "sighting", "expected"),
+    [(HTTPS, relay(OTHER), "verified"), (HTTP, relay(OTHER), None), (HTTPS, relay(LAN), None), (HTTPS, relay(), None)],
+)
+def test_only_https_goes_past_a_relay_by_name_and_only_past_a_public_one(url, sighting, expected):
+    opened = sightings.to_witness(parse_url(url), DOUBT, settle(url, view(PUBLIC)))
+    cleared = sightings.judge_sighting(opened, DOUBT._replace(visible=False), sighting, Settings(), AROUND)
+    assert (cleared and cleared.assurance) == expected
 
 
 @pytest.mark.parametrize(("row", "far", "sighting", "settings", "expected"), SIGHTINGS)
@@ -279,7 +304,7 @@ def test_the_witness(row, far, sighting, settings, expected):
 
 def test_every_documented_row_and_assurance_is_here():
     text = (ROOT / "docs/security.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"(?m)^\| ([SW]?\d+) \|", text)) == {case[0] for case in HOPS + OPINIONS + SIGHTINGS}
+    assert set(re.findall(r"(?m)^\| (\d+) \|", text)) == {case[0] for case in HOPS + OPINIONS + UNPINNED + SIGHTINGS}
     assert re.findall(r"(?m)^\| `(\w+)` \|", text.partition("### Assurance")[2].partition("\n#")[0]) == list(Assurance)
 
 
@@ -305,11 +330,11 @@ def test_whatever_the_views_and_the_witness_say_nothing_private_is_cleared():
         rules.add(cleared.rule)
         assert public(near.records)
         assert cleared.assurance in ("pinned", "witnessed", "verified")
-        if sighting and sighting.direct and sighting.address:
+        if cleared.assurance == "witnessed":
             assert public([sighting.address])
         if not public(far.records):
             assert not far.chosen and {str(each) for each in far.records} <= {LOOPBACK, "0.0.0.0"}
             assert set(cleared.addresses) == set(near.records)
         if cleared.assurance == "pinned":
             assert cleared.addresses and public(cleared.addresses)
-    assert rules == {"real-record", "near-view", "sinkhole", "witness"}
+    assert rules == {"real-record", "near-view", "sinkhole", "witness", "relay"}

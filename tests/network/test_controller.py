@@ -77,7 +77,7 @@ async def test_a_kept_connection_is_judged_again(lab, api):
     api.dialled = "10.0.0.5"
     async with lab.session(allow_hosts="10.0.0.5") as session:
         assert (await session.page("https://example.com", Query())).assurance == "allowed"
-        with pytest.raises(Refusal, match=r"10\.0\.0\.5"):
+        with pytest.raises(Refusal, match="did not take its name to a public address"):
             await session.gate.send(parse_url("example.com"), lambda _: Request([]), Progress(), use_allow_hosts=False)
     assert len(lab.origin.requests) == 1
 
@@ -102,19 +102,9 @@ async def test_another_connection_from_the_same_port_is_not_taken_for_ours(lab, 
     async with lab.session() as session:
         await session.page("https://example.com", Query())
         api.dialled = "10.0.0.5"
-        with pytest.raises(FetchError, match=r"10\.0\.0\.5"):
+        with pytest.raises(FetchError, match="did not take its name to a public address"):
             await session.page("http://example.com", Query())
     assert len(lab.origin.requests) == 1
-
-
-async def test_an_address_that_bypasses_the_tun_is_not_waited_for(lab, api, monkeypatch):
-    monkeypatch.setattr(witness, "SNIFFER_SECONDS", 0.1)
-    lab.give_own_addresses("198.18.0.1/30")
-    async with lab.session() as session:
-        assert (await session.page("https://example.com", Query())).assurance == "witnessed"
-        api.routes["/connections"] = as_json({"connections": []})
-        page = await session.page("https://example.org", Query())
-    assert (page.assurance, page.notes) == ("pinned", [])
 
 
 async def silence(_):

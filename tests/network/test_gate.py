@@ -7,6 +7,7 @@ from ipaddress import IPv4Address
 import pytest
 
 from outfetch import FetchError
+from outfetch.guard.first_hop_rules import Reply
 from outfetch.network.connections.body import read_small
 from outfetch.network.connections.pool import Request
 from outfetch.network.dns import discovery, doh, system
@@ -88,8 +89,8 @@ async def test_answers_that_pass(lab, answers, dialled, assurance):
         (["64:ff9b::a00:1"], {}, "private"),
         (["198.18.0.1"], {}, "own address"),
         (["8.8.8.8"], {}, "own address"),
-        (["2a02:1::99"], {}, "local IPv6 network"),
-        (["2002:808:404:1::99"], {}, "local IPv6 network"),
+        (["2a02:1::99"], {}, "local network"),
+        (["2002:808:404:1::99"], {}, "local network"),
         (["172.29.4.4"], {}, '"172.29.0.0/16" to fake_ip_ranges'),
         (["28.0.0.9"], {"fake_ip": False}, "fake_ip = true"),
         (["28.0.0.9"], {"fake_ip_ranges": "198.18.0.0/15"}, '"28.0.0.0/8" to fake_ip_ranges'),
@@ -148,14 +149,14 @@ async def test_errors_under_certificate_do_not_map_the_lan(lab, authority):
     [
         (["10.0.0.5"], None, "http://example.com", "10.0.0.5"),
         ([PLACEHOLDER], ["10.0.0.5"], "http://example.com", "10.0.0.5"),
-        ([PLACEHOLDER], ["10.0.0.5"], "https://example.com", PLACEHOLDER),
+        ([PLACEHOLDER], ["10.0.0.5"], "https://example.com", "10.0.0.5"),
         (None, None, "http://10.0.0.5", "10.0.0.5"),
     ],
 )
 async def test_an_allowed_range_matches_real_records(lab, answers, real, url, dialled):
     lab.dns.records["example.com"], lab.doh.records["example.com"] = answers, real
     page = await lab.fetch(url, allow_hosts="10.0.0.0/24")
-    assert (lab.dialled, page.assurance) == ([dialled], "allowed")
+    assert (set(lab.dialled), page.assurance) == ({dialled}, "allowed")
 
 
 async def test_configured_ranges_bind_only_their_family(lab):
@@ -352,3 +353,38 @@ class TestSecondOpinion:
     async def test_a_reply_that_is_not_dns_is_no_opinion(self, lab):
         lab.doh_servers[0].default = lab.origin.default
         assert "not a DNS message" in await lab.refusal("example.com", verify="strict")
+
+
+async def test_a_system_with_no_tcp_table_pins_https(lab, monkeypatch):
+    monkeypatch.setattr(lab, "tcp_table", lambda: None)
+    lab.dns.records["example.com"] = [PLACEHOLDER]
+    assert ((await lab.fetch("https://example.com")).assurance, set(lab.dialled)) == ("pinned", {ORIGIN})
+    await lab.refusal("https://example.com", doh_urls=[])
+
+
+async def test_a_private_connection_in_the_table_costs_a_name_only_that_try(lab):
+    lab.dns.records["example.com"], lab.forwarder_dials = [PLACEHOLDER], iter(["10.0.0.1", ORIGIN]).__next__
+    assert (await lab.fetch("https://example.com")).assurance == "verified"
+    assert [request.connection for request in lab.origin.requests] == [2]
+
+
+@pytest.mark.parametrize(
+    ("target", "control", "refused"),
+    [
+        ("REFUSED", "TIME_EXCEEDED", True),
+        ("SILENCE", "TIME_EXCEEDED", True),
+        ("REFUSED", "ACCEPTED", True),
+        ("ACCEPTED", "ACCEPTED", False),
+        ("TIME_EXCEEDED", "TIME_EXCEEDED", False),
+        ("REFUSED", "REFUSED", False),
+        ("REFUSED", "SILENCE", False),
+        ("REFUSED", "UNREACHABLE", False),
+    ],
+)
+async def test_an_address_that_the_first_hop_answers_for(lab, target, control, refused):
+    def first_hop(address, port, ttl):
+        return Reply["ACCEPTED" if port == 80 else target if address == ORIGIN else control]
+
+    lab.first_hop = first_hop
+    await (lab.failure("http://example.com", "WEB_BLOCKED_URL") if refused else lab.fetch("http://example.com"))
+    assert len(lab.origin.requests) == (0 if refused else 1)

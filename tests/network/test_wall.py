@@ -9,21 +9,21 @@ import time
 import pytest
 
 import outfetch
-from outfetch.network import sender
+from outfetch.network import detour
 from outfetch.network.dns import doh, views
-from testnet import ORIGIN, ROUTER, proxies, wall
+from testnet import ORIGIN, ROUTER, wall
 from testnet.forwarders import CONTROLLER, PROXY, wait_until
 from testnet.names import SERVFAIL
 from testnet.programs import need
 from testnet.scripted import eventually
 from testnet.wall import NEAR_PLAIN, SITES, SNIFFER
-from testnet.world import SECRET
 
 pytestmark = pytest.mark.sealed
 
 # The canary holds a trusted certificate for this name, as a home NAS often does.
 NAS = "canary.example.net"
-BLOCKED_HTTP = SITES["blocked, http"].url
+# Plain http goes past no relay by name, so a blocked site's depends on the rule for its address.
+PUBLIC_URLS = [site.url for kind, site in SITES.items() if kind != "blocked, http"]
 
 
 @pytest.fixture
@@ -62,21 +62,22 @@ def lie_to_doh(walled, address=ROUTER):
     ("rule_set", "tun"), [("all else relayed", True), ("all else direct", False), ("far DoH cut off", True)]
 )
 async def test_public_pages_arrive_and_private_names_are_refused(walled, rule_set, tun, monkeypatch):
-    if rule_set == "all else relayed":  # The far view works, however slow this machine makes it.
+    if rule_set != "far DoH cut off":  # The far view works, however slow this machine makes it.
         monkeypatch.setattr(views, "HEAD_START_SECONDS", 60)
         monkeypatch.setattr(doh, "BUDGET_SECONDS", 60)
-        monkeypatch.setattr(sender, "DETOUR_AFTER_SECONDS", 60)
+    if rule_set == "all else relayed":
+        monkeypatch.setattr(detour, "DETOUR_AFTER_SECONDS", 60)
     walled.world.dns.records[NAS] = [ROUTER]
-    urls = [site.url for site in SITES.values()] + [f"https://{NAS}/", "http://loopback.example.com/"]
+    urls = [*PUBLIC_URLS, f"https://{NAS}/", "http://loopback.example.com/"]
     with walled.mihomo(rule_set, tun=tun):
-        alone, witnessed = await asyncio.gather(
-            outcomes([url for url in urls if url != BLOCKED_HTTP], **way(tun)),
-            outcomes(urls, forwarder_api=CONTROLLER, **way(tun)),
-        )
-    fenced = ("verified", "witnessed") if rule_set == "far DoH cut off" else ("pinned", "pinned")
-    assert alone == ["verified", "pinned", "pinned", "pinned", fenced[0], "verified", *["WEB_BLOCKED_URL"] * 2]
-    assert witnessed == [*["witnessed"] * 4, fenced[1], "verified", "unverified", *["WEB_BLOCKED_URL"] * 2]
-    assert walled.world.canary.connections == 0
+        alone = await outcomes(urls, **way(tun))
+        witnessed = await outcomes(urls, forwarder_api=CONTROLLER, **way(tun))
+    cut_off = rule_set == "far DoH cut off"
+    by_name, fenced = ("certificate", ("certificate", "witnessed")) if cut_off else ("verified", ("pinned", "pinned"))
+    assert alone == [by_name, "pinned", "pinned", "pinned", fenced[0], by_name, *["WEB_BLOCKED_URL"] * 2]
+    assert witnessed == [*["witnessed"] * 4, fenced[1], by_name, *["WEB_BLOCKED_URL"] * 2]
+    assert walled.world.canary.requests == []
+    assert cut_off or walled.world.canary.connections == 0
     if rule_set == "all else relayed":
         shown = {name.partition(".")[0] for name, _ in walled.near.queries}
         assert shown == {"shy", "fenced", "loopback"}
@@ -94,7 +95,7 @@ async def test_on_a_proxy_route_the_near_view_is_the_systems_dns(walled):
 
 
 @pytest.mark.parametrize("tun", [True, False])
-async def test_the_witness_closes_two_faced_dns_and_the_sniffer(walled, tun):
+async def test_the_controller_shows_up_two_faced_dns_behind_a_sniffer(walled, tun):
     urls = lie_to_doh(walled, "127.0.0.1")
     # The far view calls this one a sinkhole, so it is pinned, and only its Host header could lead the sniffer astray.
     walled.world.dns.records["fenced.example.com"] = walled.far.records["fenced.example.com"] = ["127.0.0.1"]
@@ -103,16 +104,6 @@ async def test_the_witness_closes_two_faced_dns_and_the_sniffer(walled, tun):
         seen = await outcomes([*urls, "http://fenced.example.com/"], forwarder_api=CONTROLLER, **way(tun))
         assert seen == ["WEB_BLOCKED_URL", "WEB_BLOCKED_URL", "pinned" if tun else "WEB_BLOCKED_URL"]
         assert walled.world.canary.requests == []
-        assert [SECRET in content for content in await outcomes(urls, **way(tun))] == [True, True]
-
-
-async def test_the_witness_closes_the_sniffer_where_answers_are_real(walled):
-    url = lie_to_doh(walled, "127.0.0.1")[0]
-    with walled.mihomo("all else direct", tun=True, sniffer=SNIFFER), proxies.local_dns() as system:
-        system.records[NAS] = [NEAR_PLAIN]
-        assert await outcomes([url], forwarder_api=CONTROLLER) == ["pinned"]
-        assert walled.world.canary.requests == []
-        assert SECRET in (await outcomes([url]))[0]
 
 
 async def test_plain_http_does_not_go_by_name_through_a_relay_on_the_lan(walled):
@@ -147,11 +138,11 @@ async def test_a_socket_a_providers_outbound_and_no_view_at_all(walled, tmp_path
     assert walled.world.canary.requests == []
 
 
-async def test_sing_box_names_no_address_so_direct_hops_are_pinned(walled):
-    urls = [site.url for site in SITES.values()] + lie_to_doh(walled)
+async def test_sing_box_names_no_address_so_the_other_rules_apply(walled):
+    urls = PUBLIC_URLS + lie_to_doh(walled)
     with walled.sing_box("all else direct", first_rules=[{"action": "sniff"}]):
         seen = await outcomes(urls, forwarder_api=CONTROLLER)
-    assert seen == [*["pinned"] * 5, "verified", *["pinned"] * 3]
+    assert seen == ["verified", *["pinned"] * 4, "verified", "pinned", "pinned"]
     assert walled.world.canary.requests == []
 
 
@@ -169,9 +160,17 @@ def test_doctor_on_the_near_view_and_the_witness(walled, cli, monkeypatch):
     with walled.mihomo("all else direct", tun=True, secret="hunter2"):
         unset, locked = cli("doctor").stdout, cli("doctor", *api).stdout
         working = cli("doctor", *api, "--forwarder-secret-env", "CLASH_SECRET").stdout
-    assert "so the near view decides (d" in unset and 'forwarder_api = "http://127.0.0.1:9090"' in unset
+    assert "is asked where an address is needed" in unset and "127.0.0.1:9097" in unset
+    assert "settings file:" not in unset.partition("\nPool")[2] and unset.endswith("Nothing to set.\n")
     assert "it wants a secret" in locked and "Correct forwarder_api" in locked
-    assert "assurance: witnessed" in working and "Witness: works\n" in working and "hunter2" not in working
+    assert "assurance: witnessed" in working and "Controller: works" in working and "hunter2" not in working
+
+
+def test_doctor_says_what_a_forwarder_on_the_router_costs(net, cli):
+    with net.mihomo(router=True):
+        report = cli("doctor").stdout
+    assert "on another machine" in report and "OpenClash" in report and "Router: answers probes" in report
+    assert report.endswith("set forwarder_api as above.\n") and "Nothing to set" not in report
 
 
 async def test_a_blocked_event_loop_does_not_open_the_way_to_the_nas(net):

@@ -98,7 +98,7 @@ class TestEveryProxy:
             secure, plain = await fetcher.fetch("https://example.com/a"), await fetcher.fetch("http://example.org/b")
         assert "Public page" in secure.content and "Public page" in plain.content
         assert (secure.route, secure.assurance) == ("proxy", "verified")
-        assert (plain.route, plain.assurance) == ("proxy", "unverified" if kind in REFUSES_PORT_80 else "pinned")
+        assert (plain.route, plain.assurance) == ("proxy", "verified" if kind in REFUSES_PORT_80 else "pinned")
         assert [(request.host, request.target) for request in net.origin.requests] == [
             ("example.com", "/a"),
             ("example.org", "/b"),
@@ -125,7 +125,7 @@ class TestEveryProxy:
         async with outfetch.Fetcher(verify="strict") as fetcher:
             assert "certificate" in await failure(fetcher, "https://janus.example.com/")
             if kind in REFUSES_PORT_80:
-                assert "strict" in await failure(fetcher, "http://janus.example.com/", "WEB_BLOCKED_URL")
+                assert "allow_hosts" in await failure(fetcher, "http://janus.example.com/", "WEB_BLOCKED_URL")
             else:
                 assert "Public page" in (await fetcher.fetch("http://janus.example.com/")).content
         assert net.canary.requests == []

@@ -54,7 +54,7 @@ def test_nor_those_of_the_systems_script(server, monkeypatch, shape, scheme):
     assert "hunter2" not in f"{caught.value} {asyncio.run(proxy_status(settings))} {asyncio.run(describe(settings))}"
 
 
-@pytest.mark.parametrize("key", [key for key in SUMMARIES if not key.endswith("_hosts") and key != "probe_domain"])
+@pytest.mark.parametrize("key", SUMMARIES)
 def test_no_settings_error_quotes_a_secret(key):
     texts = [shape.format(scheme=scheme, host="a.test") for shape in SHAPES for scheme in ("https", "htps")]
     if key.endswith("doh_urls"):

@@ -1,11 +1,12 @@
-"""`outfetch doctor`: reports on the proxy, DNS, the witness and the browser, and says what to set."""
+"""`outfetch doctor`: reports on the proxy, DNS, the forwarder, the router and the browser, and says what to set."""
 
 import argparse
 import asyncio
 
 from outfetch.cli import terminal
 from outfetch.cli.settings_flags import add_settings_flags
-from outfetch.engine.diagnosis import Diagnosis, HostReport, diagnose
+from outfetch.doctor.diagnosis import Diagnosis, diagnose
+from outfetch.doctor.hosts import HostReport
 from outfetch.engine.rendering import browser_status
 from outfetch.routing.status import describe
 from outfetch.settings.schema import Settings, config_path

@@ -9,6 +9,7 @@ import sys
 from typing import Any, NoReturn
 
 from outfetch.errors import Code, FetchError
+from outfetch.urls.url import without_secrets
 
 FAILED, BAD_USAGE, REFUSED = 1, 2, 3
 
@@ -22,6 +23,8 @@ class Parser(argparse.ArgumentParser):
         super().__init__(**{"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False, **options})
 
     def error(self, message: str) -> NoReturn:
+        # argparse quotes a mistyped flag whole, and its value may be a URL with a key in it.
+        message = " ".join(without_secrets(word) if "://" in word else word for word in message.split(" "))
         self.exit(BAD_USAGE, printable(f"{self.prog}: {message}. See `{self.prog} --help`.\n"))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from outfetch.errors import FetchError
 from outfetch.urls.ip import Address, Network
-from outfetch.urls.url import parse_url, without_credentials
+from outfetch.urls.url import parse_url, without_secrets
 
 # A bare IPv6 address takes no port: "::1:80" is an address.
 _WITH_PORT = re.compile(r"(\[.*\](?:/\d+)?|[^:]*|.*/\d+):(\d{1,5})", re.ASCII)
@@ -74,6 +74,6 @@ def _network(text: str) -> Network:
 
 def _bad(text: str) -> ValueError:
     return ValueError(
-        f"{without_credentials(text)!r} is not a host; write a name, *.name, an address or a CIDR, with an optional "
+        f"{without_secrets(text)!r} is not a host; write a name, *.name, an address or a CIDR, with an optional "
         "port and no scheme or path, like wiki.example.com:8080 or 10.0.0.0/8"
     )

@@ -39,7 +39,8 @@ def judge_proxied(url: Url, policy: Policy, around: Surroundings) -> Clearance |
     if allowed := screen(url, policy, around):
         return Clearance(url, Rule.ALLOW_LIST, Route.PROXY, Assurance.ALLOWED, (), (f"allow_hosts has {allowed.text}",))
     if url.address is not None:
-        return Clearance(url, Rule.LITERAL, Route.PROXY, Assurance.PINNED, (), (f"{url.address} is public",))
+        reasons = (f"{url.address} is public",)
+        return Clearance(url, Rule.LITERAL, Route.PROXY, Assurance.PINNED, (), reasons, records=(url.address,))
     return Doubt(Route.PROXY, "a proxy will resolve the name")
 
 
@@ -58,7 +59,8 @@ def judge_answers(url: Url, answers: Sequence[Address], policy: Policy, around: 
     if excused:
         route = Route.FAKE_IP if placeholders else Route.DIRECT
         reasons = (reason, f"allow_hosts has {excused.text}")
-        return Clearance(url, Rule.ALLOW_LIST, route, Assurance.ALLOWED, placeholders or real, reasons)
+        records = () if allowed else real  # A host that is allowed as such may lead anywhere.
+        return Clearance(url, Rule.ALLOW_LIST, route, Assurance.ALLOWED, placeholders or real, reasons, records=records)
     rule = Rule.LITERAL if url.address else Rule.ANSWER
     return Clearance(url, rule, Route.DIRECT, Assurance.PINNED, real, (reason, "every address is public"), records=real)
 

@@ -13,10 +13,19 @@ from outfetch.urls.ip import Address
 from outfetch.urls.url import Url
 
 _PINNED_HTTP_ADVICE = (
-    "Plain http goes to the address that the second opinion gave, which skips the forwarder's or proxy's domain "
-    "rules and may be a distant server. Use https, set forwarder_api so that the rules hold, set doh_urls to a nearby "
-    "server, or add the host to allow_hosts."
+    "Plain http goes to the address that DNS-over-HTTPS gave, which skips the forwarder's or proxy's domain rules and "
+    "may be a distant server. Use https, set doh_urls to a nearby server, or add the host to allow_hosts."
 )
+_PINNED_HTTPS_ADVICE = (
+    "outfetch cannot see where the forwarder or proxy takes this name, so it asked for the address that "
+    "DNS-over-HTTPS gave, which skips domain rules. Set forwarder_api so that they hold (`outfetch doctor` helps), or "
+    "add the host to allow_hosts."
+)
+
+
+def can_go_without_records(url: Url, doubt: Doubt, policy: Policy) -> bool:
+    """Whether the certificate and the TCP table together can stand in for the name's records."""
+    return doubt.visible and not doubt.ambiguous and policy.verify == "auto" and url.authority == url.host
 
 
 def needs_near_view(url: Url, far: Opinion, policy: Policy, around: Surroundings) -> bool:
@@ -72,9 +81,11 @@ def judge_views(
         return Clearance(url, Rule.ALLOW_LIST, Route.DIRECT, Assurance.ALLOWED, loopback, tuple(reasons))
     assurance = Assurance.ALLOWED if excused else Assurance.VERIFIED
     by_name = Clearance(url, rule, doubt.route, assurance, doubt.placeholders, tuple(reasons), records=records)
-    if overruled:  # The forwarder may follow the far record.
+    if overruled or excused:  # The forwarder may follow another record than the one that was accepted.
         return pinned(by_name)
-    return by_name if url.scheme == "https" else pinned(by_name)._replace(advice=_PINNED_HTTP_ADVICE)
+    if url.scheme == "http":
+        return pinned(by_name)._replace(advice=_PINNED_HTTP_ADVICE)
+    return by_name if doubt.visible else pinned(by_name)._replace(advice=_PINNED_HTTPS_ADVICE)
 
 
 def pinned(clearance: Clearance) -> Clearance:
@@ -96,17 +107,15 @@ def judge_detour(dead: Clearance, near: Sequence[Opinion], policy: Policy, aroun
     return None
 
 
-def judge_unpinned(refused: Clearance, policy: Policy) -> Clearance | None:
-    """The proxy will not CONNECT to the verified address. Returns the way by name, which only plain http may take."""
+def judge_unpinned(refused: Clearance, system: Opinion, policy: Policy, around: Surroundings) -> Clearance:
+    """A proxy on another machine takes no address for https. Returns the way by name, unless that may lead inside."""
     url = refused.url
-    if refused.rule is Rule.SINKHOLE or url.scheme == "https":
-        return None
-    if policy.verify == "strict":
+    if refused.rule is Rule.SINKHOLE or policy.verify == "strict":
         raise refusals.unpinned(url)
-    by_name = refused._replace(rule=Rule.UNPINNED, assurance=Assurance.UNVERIFIED, addresses=(), advice="")
-    return by_name.with_note(
-        f"The proxy would not connect to the verified address of {url.host}, so it resolved the name itself."
-    )
+    excused = check_records(url, system.records, policy, around, partial(refusals.near_record, url, Opinion(), system))
+    assurance = Assurance.ALLOWED if excused or refused.assurance is Assurance.ALLOWED else Assurance.VERIFIED
+    reasons = (*refused.reasons, "the proxy takes no address")
+    return refused._replace(rule=Rule.UNPINNED, assurance=assurance, addresses=(), reasons=reasons, advice="")
 
 
 def _is_sinkhole(url: Url, far: Opinion, policy: Policy, around: Surroundings) -> bool:
@@ -126,8 +135,8 @@ def _without_opinion(url: Url, doubt: Doubt, why: str, policy: Policy, around: S
     reasons: tuple[str, ...] = (doubt.reason, f"there is no second opinion ({why})")
     if policy.verify == "off":
         return Clearance(url, Rule.NO_OPINION, doubt.route, Assurance.UNVERIFIED, doubt.placeholders, reasons)
-    if policy.verify == "strict" or url.authority != url.host:
-        raise refusals.no_opinion(url, why, strict=policy.verify == "strict")
+    if not can_go_without_records(url, doubt, policy):
+        raise refusals.no_opinion(url, why, strict=policy.verify == "strict", visible=doubt.visible)
     reasons += ("the certificate must prove the name",)
     advice = (
         f"With no second opinion on its address ({why}), only https with a trusted certificate can vouch for it. "

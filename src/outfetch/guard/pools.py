@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from ipaddress import ip_network
 
-from outfetch.guard.addresses import TABLE, Kind, networks
+from outfetch.guard.addresses import TABLE, Kind, listed_kind, networks
 from outfetch.urls.ip import Address, Network
 
 BUILT_IN = networks(
@@ -24,6 +24,12 @@ def overlapped(pool: Network, kinds: Sequence[Kind]) -> Network | None:
 def block_of(address: Address) -> Network:
     """The most that one answer may claim: a pool at 172.29/16 must not swallow the real sites in 172/8."""
     return ip_network((address, 16 if address.version == 4 else 64), strict=False)
+
+
+@lru_cache(maxsize=8)
+def shown_by_tuns(tuns: frozenset[Address]) -> tuple[Network, ...]:
+    """A forwarder numbers its TUN from its pool, so a TUN's public address gives that pool away."""
+    return tuple(sorted({block_of(address) for address in tuns if listed_kind(address) is Kind.PUBLIC}, key=str))
 
 
 def shown_by_probe(first: Sequence[Address], second: Sequence[Address]) -> tuple[Network, ...]:

@@ -42,7 +42,7 @@ def literal(url: Url, kind: Kind) -> Refusal:
 
 
 def local_name(url: Url) -> Refusal:
-    return _not_public(Rule.LOCAL_NAME, url, f"{url.name} is a local name")
+    return _not_public(Rule.LOCAL_NAME, url, f"{url.name} is a local name, which the public DNS cannot have")
 
 
 def answer(url: Url, around: Surroundings, address: Address, kind: Kind) -> Refusal:
@@ -74,9 +74,18 @@ def near_record(url: Url, far: Opinion, near: Opinion, address: Address, kind: K
     return _not_public(Rule.NEAR_VIEW, url, f"{why}; it was asked because {far.failure}", kind, more)
 
 
+def led_nowhere_public(url: Url) -> Refusal:
+    """The same for an open private port and a closed one, so that it tells a page's author nothing of the LAN."""
+    why = "the forwarder did not take its name to a public address, so nothing was sent"
+    fix = (
+        "Its DNS may give a private address, its rules may forbid the site, or its relay may be down. "
+        f'If you trust this host, add "{url.authority}" to allow_hosts.'
+    )
+    return _refusal(Rule.WITNESS, url, why, fix)
+
+
 def dialled(url: Url, address: Address, kind: Kind) -> Refusal:
-    why = f"the forwarder connected it to {address}, which is {kind}, so nothing was sent"
-    return _not_public(Rule.WITNESS, url, why, kind)
+    return _not_public(Rule.WITNESS, url, f"the forwarder connected to {address}, which is {kind}", kind)
 
 
 def no_such_name(url: Url, source: str) -> Refusal:
@@ -89,11 +98,19 @@ def ambiguous(url: Url, why: str) -> Refusal:
     return _refusal(Rule.AMBIGUOUS, url, what, DOH_FIX)
 
 
-def no_opinion(url: Url, why: str, *, strict: bool) -> Refusal:
-    limit = 'verify = "strict" needs one' if strict else "without one only ports 80 and 443 are tried, over https"
-    return _refusal(Rule.NO_OPINION, url, f"there is no second opinion on its address ({why}), and {limit}", DOH_FIX)
+def no_opinion(url: Url, why: str, *, strict: bool, visible: bool) -> Refusal:
+    what, fix = f"there is no second opinion on its address ({why}), and ", DOH_FIX
+    if strict:
+        what += 'verify = "strict" needs one'
+    elif visible:
+        what += "without one only ports 80 and 443 are tried, over https"
+    else:
+        what += "outfetch cannot see where the forwarder or proxy would take the name"
+        fix += ' Or set forwarder_api; or verify = "off", if the proxy itself keeps clients from private hosts.'
+    return _refusal(Rule.NO_OPINION, url, what, fix)
 
 
-def unpinned(url: Url) -> Refusal:
-    why = 'the proxy will not connect to its verified address, and verify = "strict" does not go by name over http'
-    return _refusal(Rule.UNPINNED, url, why, 'Use https, set verify = "auto", or add the host to allow_hosts.')
+def unpinned(url: Url, failure: str = "") -> Refusal:
+    why = "the proxy will not connect to its address, and could take its name to a private one"
+    why += f" ({failure})" if failure else ""
+    return _refusal(Rule.UNPINNED, url, why, f'If you trust this host, add "{url.authority}" to allow_hosts.')

@@ -16,6 +16,10 @@ class Surroundings(NamedTuple):
     own: frozenset[Address] = frozenset()
     on_link: frozenset[Network] = frozenset()
     nat64: tuple[Network, ...] = ()
+    tuns: frozenset[Address] = frozenset()
+    """The own addresses of forwarders' TUNs."""
+    routers: frozenset[Address] = frozenset()
+    """The public addresses that the router has been found to own."""
 
     def spellings(self, address: Address) -> tuple[Address, ...]:
         """The address, and the IPv4 address that it stands for."""
@@ -30,7 +34,7 @@ class Surroundings(NamedTuple):
             return self._plain_kind(address)
         kinds = [self._plain_kind(each) for each in inner]
         # A wrapper around a public address can itself be ours: a LAN numbered by 6to4, say.
-        if (outer := self._plain_kind(address)) in (Kind.OWN, Kind.NEIGHBOUR):
+        if (outer := self._plain_kind(address)) in (Kind.OWN, Kind.NEIGHBOUR, Kind.ROUTER):
             kinds.append(outer)
         return min(kinds, key=lambda kind: (kind not in NEVER_ALLOWED, kind is Kind.PUBLIC, kind is Kind.PLACEHOLDER))
 
@@ -61,6 +65,8 @@ class Surroundings(NamedTuple):
             return listed
         if address in self.own:
             return Kind.OWN
+        if address in self.routers:
+            return Kind.ROUTER
         if self.pool_of(address):
             return Kind.PLACEHOLDER if self._accepts(address) else Kind.POOL
         return Kind.NEIGHBOUR if listed is Kind.PUBLIC and within(address, self.on_link) else listed

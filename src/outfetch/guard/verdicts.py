@@ -51,6 +51,7 @@ class Rule(StrEnum):
     SINKHOLE = "sinkhole"
     WITNESS = "witness"
     RELAY = "relay"
+    TCP_TABLE = "tcp-table"
 
 
 class Refusal(FetchError):
@@ -95,6 +96,8 @@ class Doubt(NamedTuple):
     placeholders: tuple[Address, ...] = ()
     ambiguous: bool = False
     """Whether real addresses came beside the placeholders."""
+    visible: bool = False
+    """Whether this machine's TCP table can show where the forwarder or proxy connects."""
 
 
 class Opinion(NamedTuple):

@@ -12,6 +12,7 @@ from outfetch.guard.hostlists import HostList
 from outfetch.guard.policy import Policy
 from outfetch.guard.surroundings import Surroundings
 from outfetch.guard.verdicts import Clearance, Refusal
+from outfetch.network.checks import Instruments
 from outfetch.network.connections.backend import Backend
 from outfetch.network.connections.dial import Dialler
 from outfetch.network.connections.pool import Pool, Request, Response
@@ -19,7 +20,9 @@ from outfetch.network.dns.system import SystemResolver
 from outfetch.network.dns.views import Views
 from outfetch.network.downloads import download
 from outfetch.network.faults import ConnectFault, NetworkFault, ProxyUnreachable
-from outfetch.network.judging import Hop, judge_hop, log_clearance
+from outfetch.network.first_hop import FirstHopProber
+from outfetch.network.forwarder.sniffer import SnifferProber
+from outfetch.network.judging import Hop, UrlChecker, log_clearance
 from outfetch.network.patience import patiently
 from outfetch.network.sender import Call, Sender
 from outfetch.network.stopwatch import Stopwatch
@@ -56,7 +59,13 @@ class Gate:
         self.system = SystemResolver(settings, backend, background, self._network_changed)
         self.views = Views(settings, self.system, self.trusted, background)
         self.witness = self._make_witness(settings.forwarder_api, backend) if settings.forwarder_api else None
-        self._sender = Sender(self._pool, self.system, self.views, self.witness, background)
+        self.checker = UrlChecker(backend, self.system, self.views)
+        self.first_hop = FirstHopProber(backend, background, self.system.add_router)
+        self._sniffer = SnifferProber(self._dialler, background)
+        instruments = Instruments(
+            backend, self.system, self.first_hop, self._sniffer, self.witness, self._download_issuer
+        )
+        self._sender = Sender(self._pool, self._dialler, self.checker, self.views, instruments, background)
         self.router = Router(
             settings,
             download=self.trusted.download,
@@ -68,6 +77,7 @@ class Gate:
         await self.router.aclose()
         await self._background.aclose()
         await self._pool.aclose()
+        self.first_hop.close()
         if self.witness:
             await self.witness.aclose()
 
@@ -112,7 +122,7 @@ class Gate:
             self._background.spawn(self._pool.warm_up())  # Beside the look-up.
 
         async def send_hop(hop: Hop) -> tuple[Clearance, Response]:
-            return await self._sender.send(Call(hop, request_for, progress, self._download_issuer))
+            return await self._sender.send(Call(hop, request_for, progress))
 
         return await self._by_each_route(url, progress, use_allow_hosts, send_hop)
 
@@ -135,7 +145,7 @@ class Gate:
         async def attempt(proxy: Proxy | None) -> tuple[Clearance, T]:
             log.debug("route to %s: %s (%d ms)", url.origin, proxy or "no proxy", stopwatch.ms)
             progress.doing = f"looking up {url.host}" + (f" through the proxy {proxy}" if proxy else "")
-            return await use(await judge_hop(url, proxy, policy, self.system, self.views))
+            return await use(await self.checker.check(url, proxy, policy))
 
         with _logging_refusals():
             clearance, result = await self._fail_over(routes, attempt)
@@ -185,8 +195,9 @@ class Gate:
     def _network_changed(self) -> None:
         self._proxy_health.forget()
         self._pool.retire_all()
-        self.views.network_changed()
-        self._sender.network_changed()
+        for part in (self.views, self.checker, self.first_hop, self._sniffer, self._sender, self.witness):
+            if part:
+                part.network_changed()
 
 
 @contextlib.contextmanager

@@ -66,6 +66,8 @@ class _TrustedTransport(httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         url = parse_url(str(request.url))
+        # httpx2 logs this URL, and its query may hold a key.
+        request.url = request.url.copy_with(query=None, fragment=None)
         send = partial(self._gate.trusted.send, url, request=from_httpx(request))
         return to_httpx(await self._gate.fail_over(url, send))
 

@@ -1,18 +1,26 @@
 """Looks up what the guard needs to know about a hop, and has the guard judge it."""
 
 import logging
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from outfetch.guard import judge, opinions, sightings
+from outfetch.guard.addresses import Kind
 from outfetch.guard.policy import Policy
 from outfetch.guard.verdicts import Clearance, Doubt, Refusal, Route
+from outfetch.network.connections.adapters import parse_address
+from outfetch.network.connections.backend import Backend
 from outfetch.network.dns.system import SystemResolver
 from outfetch.network.dns.views import Views
 from outfetch.network.faults import ConnectFault
+from outfetch.runtime.cache import Cache
+from outfetch.urls.ip import Address
 from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import Url
 
 log = logging.getLogger(__name__)
+
+_UNSEEN_SECONDS = 60.0
 
 
 class Hop(NamedTuple):
@@ -23,6 +31,8 @@ class Hop(NamedTuple):
     policy: Policy
     verdict: Clearance | Refusal
     """A Refusal only if a witness could still clear the hop."""
+    routers: frozenset[Address]
+    """The router's addresses, as far as they were known."""
     doubt: Doubt | None = None
 
     def clearance(self) -> Clearance:
@@ -34,25 +44,64 @@ class Hop(NamedTuple):
         return self.proxy if clearance.route is Route.PROXY else None
 
 
-async def judge_hop(url: Url, proxy: Proxy | None, policy: Policy, system: SystemResolver, views: Views) -> Hop:
-    if proxy:
-        verdict = judge.judge_proxied(url, policy, system.surroundings())
-    elif url.address and judge.screen(url, policy, system.surroundings()):
-        verdict = judge.judge_answers(url, (url.address,), policy, system.surroundings())
-    elif answers := await system.answers(url):
-        verdict = judge.judge_answers(url, answers, policy, system.surroundings())
-    else:
-        raise ConnectFault(f"Cannot find {url.host}: DNS knows no such name", "Check its spelling.")
-    if isinstance(verdict, Clearance):
-        return Hop(url, proxy, policy, verdict)
-    far, near = await views.of(url, proxy, policy)
-    try:
-        clearance = opinions.judge_views(url, verdict, far, near, policy, system.surroundings())
-    except Refusal as refusal:
-        if refusal.rule not in sightings.FOR_WANT_OF_RECORDS:
-            raise
-        return Hop(url, proxy, policy, refusal, verdict)
-    return Hop(url, proxy, policy, clearance, verdict)
+class UrlChecker:
+    """Judges a URL for one route, without connecting to its host."""
+
+    def __init__(self, backend: Backend, system: SystemResolver, views: Views) -> None:
+        self._backend = backend
+        self._system = system
+        self._views = views
+        self._unseen: Cache[bool] = Cache(_UNSEEN_SECONDS)
+        """The proxies, and the origins behind a TUN, for which the TCP table has shown no safe connection."""
+
+    def network_changed(self) -> None:
+        self._unseen.clear()
+
+    async def check(self, url: Url, proxy: Proxy | None, policy: Policy) -> Hop:
+        system, routers = self._system, self._system.surroundings().routers
+        if proxy:
+            verdict = judge.judge_proxied(url, policy, system.surroundings())
+        elif url.address and judge.screen(url, policy, system.surroundings()):
+            verdict = judge.judge_answers(url, (url.address,), policy, system.surroundings())
+        elif answers := await system.answers(url):
+            verdict = judge.judge_answers(url, answers, policy, system.surroundings())
+        else:
+            raise ConnectFault(f"Cannot find {url.host}: DNS knows no such name", "Check its spelling.")
+        if isinstance(verdict, Clearance):
+            return Hop(url, proxy, policy, verdict, routers)
+        doubt = verdict._replace(visible=self.is_visible(url, proxy, verdict.placeholders))
+        needed = url.scheme == "http" or not opinions.can_go_without_records(url, doubt, policy)
+        far, near = await self._views.of(url, proxy, policy, records_needed=needed)
+        try:
+            clearance = opinions.judge_views(url, doubt, far, near, policy, system.surroundings())
+        except Refusal as refusal:
+            if refusal.rule not in sightings.FOR_WANT_OF_RECORDS:
+                raise
+            return Hop(url, proxy, policy, refusal, routers, doubt)
+        return Hop(url, proxy, policy, clearance, routers, doubt)
+
+    def is_visible(self, url: Url, proxy: Proxy | None, addresses: Sequence[Address]) -> bool:
+        """Whether the TCP table should show where a connection by the proxy, or else to the addresses, is taken."""
+        if self._unseen.get(proxy) or self.led_inside(url, proxy):
+            return False
+        return self._is_on_this_machine(proxy) if proxy else self._backend.enters_tun(addresses[0])
+
+    def reads_tcp_table(self) -> bool:
+        return self._backend.tcp_table() is not None
+
+    def _is_on_this_machine(self, proxy: Proxy) -> bool:
+        try:
+            return self._system.surroundings().kind(parse_address(proxy.host)) in (Kind.LOOPBACK, Kind.OWN)
+        except ValueError:
+            return proxy.host.rstrip(".").rpartition(".")[2] == "localhost"
+
+    def led_inside(self, url: Url, proxy: Proxy | None) -> bool:
+        """Whether the host's name has lately been tried by this route, and was not seen to be safe."""
+        return bool(self._unseen.get((proxy, url.name, url.as_https().port)))
+
+    def give_up_watching(self, url: Url, proxy: Proxy | None, *, whole_route: bool = False) -> None:
+        """For a while, treat the forwarder or proxy as one on another machine."""
+        self._unseen.put(proxy if whole_route else (proxy, url.name, url.as_https().port), True)
 
 
 def log_clearance(clearance: Clearance) -> None:

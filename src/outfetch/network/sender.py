@@ -1,33 +1,60 @@
-"""Sends a judged hop's request, on a connection that goes only where the guard allows."""
+"""Sends a judged hop's request, on a connection that is known to lead where the guard allows.
 
+A name goes to a forwarder or proxy only while outfetch can watch where it is taken. Otherwise the address is pinned.
+"""
+
+import asyncio
+import contextlib
 import logging
-from collections.abc import Awaitable, Callable
+import random
+from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from outfetch.guard import opinions, sightings
-from outfetch.guard.verdicts import Assurance, Clearance, NoWitness, Rule, Sighting
-from outfetch.network.connections.dial import Destination
-from outfetch.network.connections.pool import Pool, Request, Response
-from outfetch.network.connections.stream import Stream
-from outfetch.network.dns.system import SystemResolver
+from outfetch.guard import opinions, refusals, sightings
+from outfetch.guard.verdicts import Assurance, Clearance, Doubt, NoWitness, Refusal, Route, Rule
+from outfetch.network.checks import (
+    ControllerChecks,
+    HopChecks,
+    Instruments,
+    LeadsInside,
+    PinnedChecks,
+    RouterFound,
+    Sniffed,
+    TableChecks,
+    Unseen,
+)
+from outfetch.network.connections.dial import Destination, Dialler
+from outfetch.network.connections.pool import Pool, Request
+from outfetch.network.detour import Detour, Sent
 from outfetch.network.dns.views import Views
-from outfetch.network.faults import ConnectFault, ConnectionDropped, NetworkFault, ProxyFault, TunnelForbidden
-from outfetch.network.judging import Hop, log_clearance
+from outfetch.network.faults import (
+    BadResponse,
+    ConnectFault,
+    HandshakeDropped,
+    NetworkFault,
+    ProxyFault,
+    TunnelForbidden,
+)
+from outfetch.network.judging import Hop, UrlChecker, log_clearance
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.progress import Progress
-from outfetch.runtime.tasks import Background, race
+from outfetch.runtime.tasks import Background
 from outfetch.urls.url import Url
 
 if TYPE_CHECKING:
-    from outfetch.network.witness import Watch, Witness
+    from outfetch.network.witness import Witness
 
 log = logging.getLogger(__name__)
 
-DETOUR_AFTER_SECONDS = 2.0
-_DEAD_SECONDS = 300.0
-
-Sent = tuple[Clearance, Response]
+# A private connection in the TCP table may be another program's, so a name gets more than one try.
+_TRIES_BY_NAME = 3
+_MOST_JITTER_SECONDS = 0.15
+_TURN_SECONDS = 2.0
+_UNREPORTED_SECONDS = 60.0
+# How long mihomo goes on dialling a host.
+_DIAL_SECONDS = 6.0
+_EMPTY_LINE_REJECTED = (400, 501)
 
 
 class Call(NamedTuple):
@@ -36,139 +63,226 @@ class Call(NamedTuple):
     hop: Hop
     request_for: Callable[[Url], Request]
     progress: Progress
-    download_issuer: Callable[[Clearance, Url, int], Awaitable[bytes]]
-    witness: "Witness | None" = None
-    """If set, nothing is sent on a connection until this has seen it."""
-
-
-class _Redial(Exception):
-    """What the witness saw calls for another connection."""
-
-    def __init__(self, clearance: Clearance) -> None:
-        self.clearance = clearance
 
 
 class Sender:
+    """Chooses how a hop's connection is opened and checked, and what to try when a check fails."""
+
     def __init__(
-        self, pool: Pool, system: SystemResolver, views: Views, witness: "Witness | None", background: Background
+        self,
+        pool: Pool,
+        dialler: Dialler,
+        checker: UrlChecker,
+        views: Views,
+        instruments: Instruments,
+        background: Background,
     ) -> None:
         self._pool = pool
-        self._system = system
+        self._dialler = dialler
+        self._checker = checker
         self._views = views
-        self._witness = witness
-        self._background = background
-        self._dead: Cache[bool] = Cache(_DEAD_SECONDS)
-        """The far view's addresses that lost to the near view's."""
+        self._instruments = instruments
+        self._detour = Detour(instruments.system, views, background)
+        self._retrying = asyncio.Lock()
+        self._unreported: Cache[bool] = Cache(_UNREPORTED_SECONDS)
+        """The origins about which the controller's report settled nothing."""
 
     def network_changed(self) -> None:
-        self._dead.clear()
-        if self._witness:
-            self._witness.network_changed()
+        self._detour.network_changed()
+        self._unreported.clear()
 
     async def send(self, call: Call) -> Sent:
-        hop, witness = call.hop, self._witness
-        opened = witness and sightings.to_witness(hop.url, hop.doubt, hop.verdict, self._system.surroundings())
-        if not (witness and opened):
-            return await self._with_detour(call, hop.clearance())
+        hop, witness, note = call.hop, self._instruments.witness, ""
+        opened = witness and sightings.to_witness(hop.url, hop.doubt, hop.verdict)
         try:
-            await witness.ready(hop.proxy)
-            return await self._witnessed(call, opened, witness)
-        except NoWitness as error:
-            log.debug("no witness for %s: %s", hop.url.authority, error)
-            return await self._with_detour(call, sightings.unwitnessed(hop.verdict, str(error)))
+            if witness and hop.doubt and opened and not self._unreported.get((hop.url.origin, hop.proxy)):
+                try:
+                    return await self._send_reported(call, hop.doubt, opened, witness)
+                except Unseen:
+                    self._unreported.put((hop.url.origin, hop.proxy), True)
+                    call = await self._judged_again(call, hop.url)
+                except NoWitness as error:
+                    note = f"The controller in forwarder_api was of no use: {error}."
+            if note and isinstance(hop.verdict, Refusal):
+                raise Refusal(hop.verdict.rule, f"{hop.verdict.message} {note}")
+            clearance, response = await self._send_unreported(call)
+        except RouterFound:
+            return await self.send(await self._judged_again(call, hop.url))
+        return clearance.with_note(note) if note else clearance, response
 
-    async def _witnessed(self, call: Call, opened: Clearance, witness: "Witness") -> Sent:
+    async def _send_unreported(self, call: Call) -> Sent:
+        hop, clearance = call.hop, call.hop.clearance()
+        if clearance.assurance in (Assurance.VERIFIED, Assurance.CERTIFICATE) or self._tun_may_sniff(clearance):
+            return await self._send_watched(call, clearance)
+        if not clearance.records:  # allow_hosts names the host, or verify is off.
+            return await self._exchange(call, HopChecks(hop, clearance, self._instruments))
         try:
-            return await self._exchange(call._replace(witness=witness), opened)
-        except _Redial as redial:
-            # This one is watched too: once it is seen, a sniffer can no longer send it elsewhere by its Host header.
-            watched = call._replace(witness=witness if witness.tells_addresses else None)
-            return await self._with_detour(watched, redial.clearance)
+            if clearance.rule is not Rule.REAL_RECORD:
+                return await self._send_pinned(call, clearance, asyncio.Event())
+            repeatable = call.request_for(clearance.url).repeatable
+            return await self._detour.send(hop, clearance, partial(self._send_pinned, call), repeatable=repeatable)
         except TunnelForbidden:
-            if opened.url.scheme == "https":
+            if hop.url.address:
                 raise
-            raise NoWitness("the proxy opens no tunnel for plain http") from None
+        return await self._send_unpinned(call, clearance)
 
-    async def _with_detour(self, call: Call, clearance: Clearance) -> Sent:
-        """If the far view's addresses give nothing, try the near view's beside them.
+    def _tun_may_sniff(self, clearance: Clearance) -> bool:
+        """Whether https to real addresses passes a forwarder on this machine, whose rules may need to see the name."""
+        url, is_direct = clearance.url, clearance.route is Route.DIRECT and clearance.dials_records
+        is_named = url.scheme == "https" and url.address is None
+        return is_direct and is_named and self._checker.is_visible(url, None, clearance.addresses)
 
-        A TUN accepts every connection, so a dead address looks like a slow server, and the first attempt runs on.
-        """
-        if not (clearance.rule is Rule.REAL_RECORD and clearance.dials_records):
-            return await self._exchange(call, clearance)
-        hop, key = call.hop, (clearance.url.origin, call.hop.proxy, clearance.addresses)
-        faults: list[NetworkFault] = []
-
-        async def far() -> Sent:
-            try:
-                return await self._exchange(call, clearance)
-            except NetworkFault as fault:
-                faults.append(fault)
-                raise
-
-        async def near() -> Sent:
-            views = await self._views.near(hop.url, hop.proxy)
-            if detour := opinions.judge_detour(clearance, views, hop.policy, self._system.surroundings()):
-                return await self._exchange(call, detour)
-            raise ConnectFault("The near view has no other address")
-
-        attempts = [near, far] if self._dead.get(key) else [far, near]
-        # A request that must not be sent twice moves on only when nothing was sent.
-        repeatable = call.request_for(clearance.url).repeatable
-        stagger = DETOUR_AFTER_SECONDS if repeatable else None
-        failure = (ConnectFault, ConnectionDropped) if repeatable else (ConnectFault,)
+    async def _send_reported(self, call: Call, doubt: Doubt, opened: Clearance, witness: "Witness") -> Sent:
+        """By name, if the forwarder's controller says where that leads."""
+        await witness.ready(call.hop.proxy)
+        checks = ControllerChecks(call.hop, doubt, opened, self._instruments, witness)
         try:
-            sent = await race(attempts, stagger, failure, self._discard)
-        except failure as fault:
-            raise (faults[0] if faults else fault) from None
-        self._dead.put(key, sent[0].addresses != clearance.addresses and bool(sent[0].addresses))
+            return await self._exchange(call, checks)
+        except Unseen:
+            if checks.private_relay:
+                self._checker.give_up_watching(opened.url, call.hop.proxy)
+            raise
+        except TunnelForbidden:
+            raise Unseen from None
+        except (LeadsInside, ConnectFault):
+            if checks.clearance is not opened:  # The report cleared it, so the failure is a public server's.
+                raise
+        await self._raise_public_failure(call, opened, witness)
+        raise refusals.led_nowhere_public(opened.url)
+
+    async def _send_watched(self, call: Call, clearance: Clearance) -> Sent:
+        """By name, if the TCP table shows that it leads nowhere private; else to the address."""
+        hop, whole_route = call.hop, False
+        for tried in range(_TRIES_BY_NAME):
+            try:
+                async with self._turn_to_retry() if tried else contextlib.nullcontext():
+                    return await self._exchange(call, TableChecks(hop, clearance, self._instruments))
+            except LeadsInside:
+                log.debug("%s: the forwarder may have connected to a private address", clearance.url.authority)
+            except Unseen:
+                log.debug("%s: the TCP table does not show where it leads", clearance.url.authority)
+                whole_route = hop.proxy is not None
+                break
+            except TunnelForbidden:
+                raise
+            except ConnectFault:
+                await self._raise_public_failure(call, clearance)
+                raise _no_trusted_connection(clearance) from None
+        self._checker.give_up_watching(clearance.url, hop.proxy, whole_route=whole_route)
+        pinned, response = await self._send_unreported(await self._judged_again(call, clearance.url))
+        return pinned._replace(notes=clearance.notes + pinned.notes), response
+
+    @contextlib.asynccontextmanager
+    async def _turn_to_retry(self) -> AsyncIterator[None]:
+        """Calls retry one at a time, or a public name would keep meeting the connections of a private one."""
+        await asyncio.sleep(random.uniform(0, _MOST_JITTER_SECONDS))
+        async with contextlib.AsyncExitStack() as turn:
+            with contextlib.suppress(TimeoutError):  # A slow server must not hold up other calls.
+                async with asyncio.timeout(_TURN_SECONDS):
+                    await turn.enter_async_context(self._retrying)
+            yield
+
+    async def _send_pinned(self, call: Call, clearance: Clearance, alive: asyncio.Event) -> Sent:
+        """To the judged addresses: in the quick way, and if that fails, after a silence that outwaits a sniffer."""
+        url = clearance.url
+        # The empty line may cost a request its first try, which some requests must not risk.
+        silent = url.scheme == "http" and not call.request_for(url).repeatable
+        pinned_checks = partial(PinnedChecks, call.hop, clearance, self._instruments, alive)
+        checks, status = pinned_checks(silent=silent), None
+        try:
+            try:
+                sent = await self._exchange(call, checks)
+            except ConnectFault:
+                await checks.failed()
+                raise
+        except Sniffed:
+            pass
+        except BadResponse:
+            if not checks.sent_empty_line:
+                raise
+        else:
+            if not (checks.sent_empty_line and (status := sent[1].status) in _EMPTY_LINE_REJECTED):
+                return sent
+            await sent[1].aclose()
+        sent = await self._exchange(call, pinned_checks(silent=True), fresh=True)
+        if checks.sent_empty_line and sent[1].status != status:
+            self._instruments.sniffer.note_rejected_empty_line(url)
         return sent
 
-    def _discard(self, late: Sent) -> None:
-        self._background.spawn(late[1].aclose())
+    async def _send_unpinned(self, call: Call, refused: Clearance) -> Sent:
+        """The proxy takes no address on this port. Only https may then go by name."""
+        hop, url = call.hop, refused.url
+        if url.scheme == "http":
+            return await self._send_as_https(call, url)
+        if self._checker.led_inside(url, hop.proxy):
+            raise refusals.unpinned(url)
+        answers, around = await self._views.system(url), self._instruments.system.surroundings()
+        by_name = opinions.judge_unpinned(refused, opinions.system_view(answers, around), hop.policy, around)
+        try:
+            return await self._exchange(call, HopChecks(hop, by_name, self._instruments))
+        except TunnelForbidden:
+            raise
+        except ConnectFault:
+            raise _no_trusted_connection(by_name) from None
 
-    async def _exchange(self, call: Call, clearance: Clearance) -> Sent:
-        hop, url = call.hop, clearance.url
-        proxy, judged = hop.proxy_for(clearance), clearance
+    async def _send_as_https(self, call: Call, url: Url) -> Sent:
+        if url.authority != url.host:
+            raise refusals.unpinned(url)
+        try:
+            clearance, response = await self.send(await self._judged_again(call, url.as_https()))
+        except ConnectFault as fault:
+            raise refusals.unpinned(url, f"over https: {fault.reason}") from None
+        note = f"Fetched {url.host} over https: the proxy will not carry plain http to an address that outfetch chose."
+        return clearance.with_note(note), response
+
+    async def _raise_public_failure(self, call: Call, failed: Clearance, witness: "Witness | None" = None) -> None:
+        """A connection by name has failed, and why may describe a private service. Raise what the address itself gives.
+
+        No request is sent, since the forwarder's rules may be what forbids the name.
+        """
+        if not failed.records:
+            return
+        clearance = opinions.pinned(failed)
+        url, proxy = clearance.url, call.hop.proxy_for(clearance)
+        watch = witness and witness.watch(url, proxy, clearance.addresses)
+        for silent in (False, True):
+            checks = PinnedChecks(call.hop, clearance, self._instruments, asyncio.Event(), silent=silent)
+            with contextlib.suppress(Sniffed, TunnelForbidden):
+                try:
+                    stream, _ = await self._dialler.dial(Destination(url, proxy, clearance.addresses, checks=checks))
+                except ConnectFault:
+                    await checks.failed()
+                    raise
+                with contextlib.closing(stream), contextlib.suppress(TimeoutError, NoWitness):
+                    if witness and watch and url.scheme == "http":  # With no handshake, only the list can tell.
+                        await asyncio.wait_for(witness.sighting(stream, watch), _DIAL_SECONDS)
+                return
+
+    async def _judged_again(self, call: Call, url: Url) -> Call:
+        return call._replace(hop=await self._checker.check(url, call.hop.proxy, call.hop.policy))
+
+    async def _exchange(self, call: Call, checks: HopChecks, *, fresh: bool = False) -> Sent:
+        clearance = checks.clearance
+        url, proxy = clearance.url, call.hop.proxy_for(clearance)
         call.progress.doing = f"waiting for {url.authority}" + (f" through the proxy {proxy}" if proxy else "")
         call.progress.advice = clearance.advice
-
-        async def judge(witness: "Witness", watch: "Watch", stream: Stream) -> None:
-            nonlocal judged
-            sight = witness.sighting_if_listed if clearance.dials_records else witness.sighting
-            if seen := await sight(stream, watch):
-                judged = await self._judge_sighting(hop, clearance, seen)
-            if (judged.url, judged.addresses) != (url, clearance.addresses):
-                raise _Redial(judged)
-            log_clearance(judged)
-
-        if call.witness:
-            vet = partial(judge, call.witness, call.witness.watch(url, proxy, clearance.addresses))
-        else:
-            vet = None
-            log_clearance(clearance)
-        # A placeholder or a proxy hides that a connection leads somewhere private, so those that may are kept apart.
-        group = (clearance.assurance is Assurance.ALLOWED, call.witness is not None)
-        destination = Destination(url, proxy, clearance.addresses, group, vet, partial(call.download_issuer, clearance))
+        log_clearance(clearance)
+        # A placeholder or a proxy hides where a connection leads, so it is reused only under the checks that it had.
+        group = (clearance.assurance is Assurance.ALLOWED, type(checks).__name__)
+        destination = Destination(url, proxy, clearance.addresses, group, checks, isinstance(checks, ControllerChecks))
         try:
-            response = await self._pool.send(destination, call.request_for(url))
+            response = await self._pool.send(destination, call.request_for(url), fresh=fresh)
         except ProxyFault:
             raise
         except NetworkFault as fault:
-            tunnel_refused = isinstance(fault, TunnelForbidden) and clearance.addresses
-            if tunnel_refused and (by_name := opinions.judge_unpinned(clearance, hop.policy)):
-                return await self._exchange(call._replace(witness=None), by_name)
-            raise _as_told(fault, judged) from None
-        return judged, response
-
-    async def _judge_sighting(self, hop: Hop, opened: Clearance, seen: Sighting) -> Clearance:
-        if seen.address and not hop.proxy_for(opened):
-            await self._system.discovery.find_nat64([seen.address])
-        return sightings.judge_sighting(opened, hop.verdict, seen, hop.policy, self._system.surroundings())
+            raise fault.with_advice(clearance.advice) from None
+        return checks.clearance, response
 
 
-def _as_told(fault: NetworkFault, clearance: Clearance) -> NetworkFault:
-    # One message for a closed port and a failed handshake, or errors would map the LAN.
-    if clearance.assurance is Assurance.CERTIFICATE and isinstance(fault, ConnectFault):
-        fault = ConnectFault(f"Cannot open a trusted https connection to {clearance.url.host}")
-    return fault.with_advice(clearance.advice)
+def _no_trusted_connection(clearance: Clearance) -> NetworkFault:
+    """One message for a closed port and a failed handshake, or errors would map the LAN."""
+    return HandshakeDropped(
+        f"Cannot open a trusted https connection to {clearance.url.authority} by its name",
+        "The forwarder's or proxy's rules may forbid it, its relay may be down, or its DNS may lead to a server with "
+        f"no trusted certificate. {clearance.advice}".strip(),
+    )

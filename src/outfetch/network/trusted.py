@@ -3,7 +3,6 @@
 They are not judged, and may be private.
 """
 
-import asyncio
 from urllib.parse import unquote, urlsplit
 
 from outfetch.guard.names import is_loopback
@@ -30,9 +29,8 @@ class Trusted:
 
     async def connect(self, url: Url, proxy: Proxy | None) -> Stream:
         """A bare connection to the URL's host and port, on which nothing has been sent."""
-        # As plain http it gets no TLS, and with something to vet it, a tunnel.
-        destination = await self._destination(url._replace(scheme="http"), proxy)
-        return (await self._dialler.dial(destination._replace(vet=lambda _: asyncio.sleep(0))))[0]
+        destination = await self._destination(url._replace(scheme="http"), proxy)  # So that it gets no TLS.
+        return (await self._dialler.dial(destination._replace(tunnel=True)))[0]
 
     async def _destination(self, url: Url, proxy: Proxy | None) -> Destination:
         addresses: tuple[Address, ...] = ()

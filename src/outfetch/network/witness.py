@@ -10,18 +10,17 @@ the forwarder lists a closed one for as long as its server holds the other half 
 import asyncio
 import contextlib
 import logging
-from collections.abc import Awaitable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from ipaddress import ip_address
 from typing import Any, NamedTuple
 from urllib.parse import quote
-from weakref import WeakKeyDictionary, WeakSet
+from weakref import WeakKeyDictionary
 
 from outfetch.guard.verdicts import NoWitness, Sighting
 from outfetch.network.connections.stream import Stream
 from outfetch.network.controller import Controller
 from outfetch.network.faults import ConnectFault
-from outfetch.network.patience import patiently, wait_patiently
+from outfetch.network.patience import wait_patiently
 from outfetch.network.stopwatch import Stopwatch
 from outfetch.network.trusted import Trusted
 from outfetch.runtime.cache import Cache
@@ -34,8 +33,6 @@ log = logging.getLogger(__name__)
 
 SUSPICION_SECONDS = 0.5
 CONTROL_SECONDS = 2.0
-# mihomo's sniffer waits a second for a silent connection's first byte.
-SNIFFER_SECONDS = 1.5
 _HEALTH_SECONDS = 5.0
 _BLIND_SECONDS = 60.0
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.05
@@ -65,7 +62,6 @@ class Witness:
         self._trusted = trusted
         self._background = background
         self._sightings: WeakKeyDictionary[Stream, Sighting] = WeakKeyDictionary()
-        self._unlisted: WeakSet[Stream] = WeakSet()
         self._listings: Lookups[list[dict[str, Any]]] = Lookups(background)
         self._last_listed: frozenset[str] = frozenset()
         self._health: Lookups[str] = Lookups(background)
@@ -92,24 +88,10 @@ class Witness:
 
     async def sighting(self, stream: Stream, watch: Watch) -> Sighting:
         """Where `stream` leads. Raises NoWitness, or ConnectFault if it closes first."""
-        return self._sightings.get(stream) or await self._see(stream, watch.url, self._entry(stream, watch))
-
-    async def sighting_if_listed(self, stream: Stream, watch: Watch) -> Sighting | None:
-        """As `sighting`, for a connection to an address, which may pass the forwarder by. None if it is not listed.
-
-        Only a sniffer could send such a connection elsewhere, so it is enough to stay silent until that has given up.
-        """
-        if stream in self._unlisted or stream in self._sightings:
-            return self._sightings.get(stream)
-        try:
-            return await self._see(stream, watch.url, patiently(SNIFFER_SECONDS, partial(self._listed, stream, watch)))
-        except TimeoutError:
-            self._unlisted.add(stream)
-            return None
-
-    async def _see(self, stream: Stream, url: Url, entry: Awaitable[dict[str, Any]]) -> Sighting:
-        stopwatch = Stopwatch()
-        self._sightings[stream] = seen = await self._read(await entry)
+        if seen := self._sightings.get(stream):
+            return seen
+        url, stopwatch = watch.url, Stopwatch()
+        self._sightings[stream] = seen = await self._read(await self._entry(stream, watch))
         way = "direct to" if seen.direct else "through a relay at"
         log.debug("witness for %s: %s %s (%d ms)", url.authority, way, seen.address or "no given address", stopwatch.ms)
         return seen

@@ -8,7 +8,7 @@ import pytest
 
 from outfetch.network.connections.backend import Backend
 from outfetch.network.connections.body import read_small
-from outfetch.network.connections.dial import Destination, Dialler
+from outfetch.network.connections.dial import Checks, Destination, Dialler
 from outfetch.network.connections.pool import Pool, Request
 from outfetch.network.faults import BadResponse, ConnectFault
 from outfetch.urls.proxy import Proxy
@@ -73,8 +73,12 @@ def test_tls_inside_tls_succeeds_and_fails_cleanly(lab, authority, loop, caplog)
     assert "TypeError" not in caplog.text
 
 
-async def test_a_kept_connection_is_not_shared_while_it_is_being_vetted(lab):
-    destination = Destination(parse_url("http://example.com/"), None, (LOOPBACK,), vet=lambda _: asyncio.sleep(0.01))
+async def test_a_kept_connection_is_not_shared_while_it_is_being_checked(lab):
+    class Slow(Checks):
+        async def reused(self, stream):
+            await asyncio.sleep(0.01)
+
+    destination = Destination(parse_url("http://example.com/"), None, (LOOPBACK,), checks=Slow())
 
     async def get():
         return await read_small(await pool.send(destination, Request([])), 999)

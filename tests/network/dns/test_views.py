@@ -11,7 +11,7 @@ import httpx2
 import pytest
 
 from outfetch import FetchError, GuardedTransport
-from outfetch.network import gate, sender
+from outfetch.network import detour, gate
 from outfetch.network.dns import discovery, doh, views
 from outfetch.views.view import Query
 from testnet import ORIGIN
@@ -34,7 +34,7 @@ def near(lab, monkeypatch):
 @pytest.mark.parametrize("far", [[ORIGIN], [LAN], None])
 async def test_a_name_that_the_far_view_settles_is_not_shown_to_the_near_one(lab, near, monkeypatch, scheme, far):
     monkeypatch.setattr(views, "HEAD_START_SECONDS", 60)
-    monkeypatch.setattr(sender, "DETOUR_AFTER_SECONDS", 60)
+    monkeypatch.setattr(detour, "DETOUR_AFTER_SECONDS", 60)
     monkeypatch.setattr(doh, "_SUSPICION_SECONDS", 2.5)
     lab.doh.records["example.com"] = far
     await (lab.fetch if far == [ORIGIN] else lab.refusal)(f"{scheme}://example.com", **near)
@@ -45,7 +45,10 @@ async def test_a_name_that_the_far_view_settles_is_not_shown_to_the_near_one(lab
 async def test_the_near_view_decides_where_the_far_one_fails(lab, near, monkeypatch, fault):
     monkeypatch.setattr(views, "HEAD_START_SECONDS", 0.1)
     lab.doh.records, lab.doh.default, lab.near_doh.records["nas.example.com"] = {}, fault, [LAN]
-    assert (await lab.fetch("https://example.com", **near)).assurance == "verified"
+    assert (await lab.fetch("https://example.com", **near)).assurance == "certificate"
+    assert lab.near_doh.queries == []
+    lab.forwarder_is_here = False
+    assert (await lab.fetch("https://example.com", **near)).assurance == "pinned"
     assert "because DoH failed" in await lab.refusal("https://nas.example.com", **near)
 
 
@@ -55,16 +58,17 @@ async def test_once_the_far_view_is_cut_off_no_fetch_waits_for_it(lab, near, mon
     async with lab.session(**near) as session:
         await session.check("first.example.com")
         monkeypatch.setattr(views, "HEAD_START_SECONDS", 60)
-        assert (await session.check("second.example.com")).assurance == "verified"
+        assert (await session.check("https://second.example.com")).assurance == "certificate"
+        assert (await session.check("http://second.example.com")).assurance == "pinned"
 
 
 async def test_one_name_that_stalls_the_far_view_shows_no_other_to_the_near_one(lab, near):
     lab.doh.records["slow.example.com"], lab.near_doh.default = STALL, [ORIGIN]
     async with lab.session(**near) as session:
-        await session.check("slow.example.com")
+        await session.check("http://slow.example.com")
         await eventually(lambda: lab.doh.asked("a.root-servers.net"))
         await asyncio.sleep(0.2)
-        await session.check("example.com")
+        await session.check("http://example.com")
     assert {name for name, _ in lab.near_doh.queries} == {"slow.example.com"}
 
 
@@ -77,7 +81,7 @@ async def test_a_private_record_counts_while_the_other_query_stalls(lab, near, m
 
 async def test_after_a_far_sinkhole_even_https_is_pinned(lab, near):
     lab.doh.records["example.com"] = ["127.0.0.1"]
-    assert ((await lab.fetch("https://example.com", **near)).assurance, lab.dialled) == ("pinned", [ORIGIN])
+    assert ((await lab.fetch("https://example.com", **near)).assurance, set(lab.dialled)) == ("pinned", {ORIGIN})
 
 
 async def test_a_sinkhole_from_the_users_own_resolver_is_final(lab):
@@ -94,13 +98,13 @@ async def test_rfc_8484s_template_names_a_server(lab, near):
 class TestDetour:
     @pytest.fixture(autouse=True)
     def quick(self, monkeypatch):
-        monkeypatch.setattr(sender, "DETOUR_AFTER_SECONDS", 0.05)
+        monkeypatch.setattr(detour, "DETOUR_AFTER_SECONDS", 0.05)
 
     async def test_dead_addresses_are_passed_and_then_remembered(self, lab, near, monkeypatch):
         lab.doh.records["example.com"], lab.silent = [ABROAD], {ABROAD}
         async with lab.session(**near) as session:
             assert (await session.page("http://example.com/1", Query())).assurance == "pinned"
-            monkeypatch.setattr(sender, "DETOUR_AFTER_SECONDS", 60)
+            monkeypatch.setattr(detour, "DETOUR_AFTER_SECONDS", 60)
             await session.page("http://example.com/2", Query())
         assert lab.dialled == [ABROAD, ORIGIN]
 
@@ -114,6 +118,16 @@ class TestDetour:
         lab.origin.default, lab.near_doh.records["example.com"], lab.silent = slowly, near_says, {ABROAD}
         assert "At last" in (await lab.fetch("http://example.com", **near)).content
         assert len(lab.origin.requests) == 1
+
+    async def test_a_slow_server_that_has_shaken_hands_is_shown_to_no_other_resolver(self, lab, near, monkeypatch):
+        async def slowly(_):
+            await asyncio.sleep(1.2)
+            return Reply("At last")
+
+        monkeypatch.setattr(detour, "DETOUR_AFTER_SECONDS", 1)
+        lab.origin.default, lab.forwarder_is_here = slowly, False
+        assert "At last" in (await lab.fetch("https://example.com", **near)).content
+        assert lab.near_doh.queries == []
 
     async def test_a_private_near_record_refuses(self, lab, near):
         lab.doh.records["example.com"], lab.near_doh.records["example.com"], lab.silent = [ABROAD], [LAN], {ABROAD}

@@ -4,7 +4,7 @@ import asyncio
 import contextlib
 import logging
 import ssl
-from collections.abc import Awaitable, Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
 from ipaddress import ip_address
 from itertools import zip_longest
@@ -32,6 +32,26 @@ _HTTP1_ONLY = ("http/1.1",)
 _OFFER_SECONDS = 3600
 
 
+class Checks:
+    """The guard's part in a connection. Each step may raise to forbid it. These do nothing, for a trusted endpoint."""
+
+    async def before_dial(self) -> None:
+        """A new connection is about to be opened."""
+
+    async def connected(self, stream: Stream, peer: Address | None) -> None:
+        """It is open, and nothing has been sent to the host."""
+
+    async def secured(self, stream: Stream, peer: Address | None) -> None:
+        """Its TLS handshake is done, and no request has been sent."""
+
+    async def reused(self, stream: Stream) -> None:
+        """A kept connection is about to carry this request."""
+
+    async def download(self, url: Url, max_bytes: int) -> bytes:
+        """Get a URL that the host's certificate names. Empty if that may not be done."""
+        return b""
+
+
 class Destination(NamedTuple):
     """With no proxy, `addresses` are dialled. With one, it is asked for them, or for the name if there are none."""
 
@@ -40,16 +60,15 @@ class Destination(NamedTuple):
     addresses: tuple[Address, ...]
     group: Hashable = None
     """A connection is reused only within its group."""
-    vet: Callable[[Stream], Awaitable[None]] | None = None
-    """Awaited before a new connection's first byte to the host, and before each reuse. It raises to forbid that."""
-    download: Callable[[Url, int], Awaitable[bytes]] | None = None
-    """Gets a URL that the host's certificate names, through the guard and up to so many bytes."""
+    checks: Checks = Checks()
+    tunnel: bool = False
+    """Whether to ask an HTTP proxy for a tunnel even for plain http by name."""
 
     @property
     def forwarded(self) -> bool:
         """Plain http by name is handed to an HTTP proxy whole, since many will not CONNECT to port 80."""
         speaks_http = self.proxy is not None and self.proxy.scheme in ("http", "https")
-        return speaks_http and self.url.scheme == "http" and not self.addresses and self.vet is None
+        return speaks_http and self.url.scheme == "http" and not self.addresses and not self.tunnel
 
 
 class Dialler:
@@ -93,7 +112,7 @@ class Dialler:
                 return (session and session.getpeercert(binary_form=True)) or b""
 
         host = destination.url.authority
-        async with contextlib.aclosing(completions(read_leaf, destination.download)) as candidates:
+        async with contextlib.aclosing(completions(read_leaf, destination.checks.download)) as candidates:
             while True:
                 if tls.is_weak_dh(error) and offer.dhe:
                     offer = offer._replace(dhe=False)
@@ -113,6 +132,7 @@ class Dialler:
     async def _open(self, destination: Destination, context: ssl.SSLContext | None) -> tuple[Stream, Address | None]:
         """Raises OSError if the handshake fails, and a NetworkFault for anything before it."""
         url, proxy, peer = destination.url, destination.proxy, None
+        await destination.checks.before_dial()
         if proxy is None:
             try:
                 stream, peer = await self._connect(destination.addresses, url.port)
@@ -126,10 +146,10 @@ class Dialler:
         else:
             stream = await self._tunnel(proxy, url.address or url.host, url.port)
         with _closed_on_failure(stream):
-            if destination.vet:
-                await destination.vet(stream)
+            await destination.checks.connected(stream, peer)
             if context:
                 await stream.start_tls(context, url.name)
+                await destination.checks.secured(stream, peer)
         return stream, peer
 
     async def reach(self, proxy: Proxy, seconds: float = _PROXY_SECONDS) -> Stream:

@@ -34,12 +34,12 @@ _downloading = ContextVar("downloading an issuer", default=False)
 
 
 async def completions(
-    read_leaf: Callable[[], Awaitable[bytes]], download: Callable[[Url, int], Awaitable[bytes]] | None
+    read_leaf: Callable[[], Awaitable[bytes]], download: Callable[[Url, int], Awaitable[bytes]]
 ) -> AsyncGenerator[tuple[bytes, ...], None]:
     """Ever larger sets of intermediates to try. The next is looked for only if the caller asks for it."""
     if found := usable(system_intermediates()):
         yield found
-    if download is None or _downloading.get():
+    if _downloading.get():
         return
     certificate = await read_leaf()
     for _ in range(MAX_DEPTH):

@@ -2,7 +2,7 @@
 
 Invariants:
 - A connection is reused only under the key that opened it: the same scheme, name, port, proxy and group. The address
-  that it leads to must be among those just judged, and the destination's `vet` must pass it again.
+  that it leads to must be among those just judged, and the destination's `checks` must pass it again.
 - `users` counts the requests that hold a connection. Each is released exactly once, however it ends.
 - A connection with no user is either closed, or in `_idle` with a timer that will close it.
 - A connection on which a response failed, stalled or was abandoned is retired: it takes no new request.
@@ -166,8 +166,8 @@ class Pool:
         )
         host, seconds, exchange = url.authority, request.timeouts.get("read"), None
         try:
-            if connection.reused and destination.vet:
-                await destination.vet(connection.stream)
+            if connection.reused:
+                await destination.checks.reused(connection.stream)
             exchange = connection.http.begin(request.method, target.encode(), headers)
             if request.content:
                 async for piece in _pieces(request.content):

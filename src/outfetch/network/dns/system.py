@@ -3,9 +3,11 @@
 import logging
 from collections.abc import Callable
 
+from outfetch.guard import pools
 from outfetch.guard.judge import shown
 from outfetch.guard.surroundings import Surroundings
-from outfetch.network.connections.backend import Backend, Interfaces
+from outfetch.network.connections.adapters import Interfaces
+from outfetch.network.connections.backend import Backend
 from outfetch.network.dns.discovery import Discovery
 from outfetch.network.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Background, Lookups
@@ -29,6 +31,7 @@ class SystemResolver:
         self._on_change = on_change
         self._answers: Lookups[tuple[Address, ...]] = Lookups(background)
         self._interfaces: Interfaces | None = None
+        self._routers: frozenset[Address] = frozenset()
 
     def read_interfaces(self) -> None:
         """If they have changed, forget what was learnt of the old network."""
@@ -36,6 +39,7 @@ class SystemResolver:
         if before is not None and before != self._interfaces:
             log.debug("the network interfaces changed")
             self._answers.forget()
+            self._routers = frozenset()
             self.discovery.network_changed()
             self._on_change()
 
@@ -44,11 +48,17 @@ class SystemResolver:
         return Surroundings(
             self._settings.fake_ip,
             self._settings.fake_ip_ranges,
-            self.discovery.pools,
+            self.discovery.pools + pools.shown_by_tuns(interfaces.tuns),
             interfaces.own,
             interfaces.on_link,
             self.discovery.nat64,
+            interfaces.tuns,
+            self._routers,
         )
+
+    def add_router(self, address: Address) -> None:
+        """From now on the address is not public."""
+        self._routers |= {address}
 
     async def answers(self, url: Url) -> tuple[Address, ...]:
         """The host's addresses. `surroundings` then knows the pools and the NAT64 prefix that they may lie in."""

@@ -17,6 +17,7 @@ from outfetch.network.patience import patiently, wait_patiently
 from outfetch.network.trusted import Trusted
 from outfetch.runtime.tasks import Background
 from outfetch.settings.schema import DEFAULT_DOH_URLS, Settings
+from outfetch.urls.ip import Address
 from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import Url
 
@@ -45,28 +46,37 @@ class Views:
         self._far.network_changed()
         self._fallback.network_changed()
 
-    async def of(self, url: Url, proxy: Proxy | None, policy: Policy) -> tuple[Opinion, list[Opinion]]:
-        """The far view, and the near views that had to be asked."""
+    async def of(
+        self, url: Url, proxy: Proxy | None, policy: Policy, *, records_needed: bool = True
+    ) -> tuple[Opinion, list[Opinion]]:
+        """The far view, and the near views that had to be asked.
+
+        If the hop can do without records, the far view's failure is no reason to show its name to a near resolver.
+        """
         if policy.verify == "off":
             return Opinion(failure='verify = "off"'), []
 
         far, near = self._far.kept(url.name, proxy), None
         if far is None:
-            far, near = await self._ask_far(url, proxy, policy)
+            far, near = await self._ask_far(url, proxy, policy, records_needed)
         if proxy is None:
             await self._system.discovery.find_nat64(far.records)
-        if self._leaves_open(url, far, policy) or (near and near.done()):
+        worth_asking = records_needed or not far.failure or bool(far.records) or not self._far.urls
+        if (worth_asking and self._leaves_open(url, far, policy)) or (near and near.done()):
             return far, await (near or self.near(url, proxy))
         return far, []
+
+    async def system(self, url: Url) -> tuple[Address, ...]:
+        """The system's answers, or none if it gives none in time."""
+        try:
+            return await patiently(BUDGET_SECONDS, partial(self._system.answers, url))
+        except (TimeoutError, FetchError):
+            return ()
 
     async def near(self, url: Url, proxy: Proxy | None) -> list[Opinion]:
         views = []
         if proxy:
-            try:
-                answers = await patiently(BUDGET_SECONDS, partial(self._system.answers, url))
-            except (TimeoutError, FetchError):
-                answers = ()
-            around = self._system.surroundings()
+            answers, around = await self.system(url), self._system.surroundings()
             views.append(opinions.system_view(answers, around))
             if not any(map(around.is_pooled, answers)):
                 return views
@@ -76,7 +86,7 @@ class Views:
         return views
 
     async def _ask_far(
-        self, url: Url, proxy: Proxy | None, policy: Policy
+        self, url: Url, proxy: Proxy | None, policy: Policy, records_needed: bool
     ) -> tuple[Opinion, asyncio.Task[list[Opinion]] | None]:
         """The far view, and the near look-up that was started beside it if it was slow."""
         if not self._far.all_suspect(proxy):
@@ -89,6 +99,9 @@ class Views:
         self._cut_off.add(proxy)
         if not self._leaves_open(url, heard := self._far.so_far(url.name, proxy), policy):
             return heard, None
+        if not records_needed:
+            # A user who has no fallback has chosen to wait for the far view.
+            return heard if self._fallback.urls else await far, None
         near = self._background.spawn(self.near(url, proxy))
         await asyncio.wait([far, near], return_when=asyncio.FIRST_COMPLETED)
         if not far.done() and any(view.records and not view.failure for view in near.result()):

@@ -1,0 +1,1 @@
+"""Examines the network for `outfetch doctor`."""

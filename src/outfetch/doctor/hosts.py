@@ -1,0 +1,94 @@
+"""Looks one host up as a fetch would, fetches it, and records each step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from outfetch.engine.session import Session
+from outfetch.errors import FetchError
+from outfetch.guard.addresses import TABLE, Kind, within
+from outfetch.guard.judge import screen
+from outfetch.guard.opinions import can_go_without_records
+from outfetch.guard.surroundings import Surroundings
+from outfetch.guard.verdicts import Doubt, Opinion, Route
+from outfetch.runtime.progress import Progress
+from outfetch.urls.ip import Address
+from outfetch.urls.proxy import Proxy
+from outfetch.urls.url import Url
+from outfetch.views.view import Query
+
+
+@dataclass(slots=True)
+class HostReport:
+    """What was found for one host."""
+
+    url: Url
+    lines: list[tuple[str, str]] = field(default_factory=list)
+    proxy: Proxy | None = None
+    answers: tuple[Address, ...] = ()
+    forwarded: bool = False
+    """Whether a forwarder or a proxy resolves its name."""
+    primary: Opinion | None = None
+    fallbacks: Sequence[Opinion] = ()
+    fetched: bool = False
+
+    @property
+    def addresses(self) -> list[Address]:
+        """Every address that a resolver gave."""
+        said = [self.primary, *self.fallbacks] if self.primary else []
+        return [*self.answers, *(record for answer in said for record in answer.records)]
+
+
+async def examine(url: Url, session: Session) -> HostReport:
+    report = HostReport(url)
+    try:
+        async with Progress(f"looking up {url.host}").deadline(session.settings.timeout):
+            await _look_up(report, session)
+        page = await session.page(str(url), Query())
+    except FetchError as error:
+        report.lines.append(("fetch", f"{error.code}: {error.message}"))
+    else:
+        report.fetched = True
+        report.lines.append(("fetch", f"HTTP {page.status} (route: {page.route}, assurance: {page.assurance})"))
+    return report
+
+
+async def _look_up(report: HostReport, session: Session) -> None:
+    gate, url = session.gate, report.url
+    allowed = screen(url, session.settings, gate.surroundings())
+    routes = await gate.router.routes(url)
+    report.lines.append(("route", ", then ".join(f"proxy {route}" if route else "no proxy" for route in routes)))
+    report.proxy = routes[0]
+    if report.proxy:
+        report.lines.append(("DNS", "not asked: the proxy resolves the name"))
+    else:
+        answers = await gate.system.answers(url)
+        around = gate.surroundings()
+        report.answers = around.without_noise(answers)
+        for answer in answers:
+            ignored = "" if answer in report.answers else ", ignored"
+            report.lines.append(("DNS", _described(answer, around) + ignored))
+    placeholders = [answer for answer in report.answers if gate.surroundings().kind(answer) is Kind.PLACEHOLDER]
+    report.forwarded = bool(report.proxy or placeholders)
+    if report.forwarded and not (allowed or url.address or session.settings.verify == "off"):
+        doubt = Doubt(Route.PROXY, "", visible=gate.checker.is_visible(url, report.proxy, placeholders))
+        await _ask_real_records(report, session, doubt)
+
+
+async def _ask_real_records(report: HostReport, session: Session, doubt: Doubt) -> None:
+    gate, url, settings = session.gate, report.url, session.settings
+    needed = url.scheme == "http" or not can_go_without_records(url, doubt, settings)
+    try:
+        report.primary, report.fallbacks = await gate.views.of(url, report.proxy, settings, records_needed=needed)
+    except FetchError:
+        return  # The proxy is at fault. The fetch says so, or takes the next route.
+    for answer in (report.primary, *report.fallbacks):
+        records = [_described(record, gate.surroundings()) for record in answer.records] or ["no such name"]
+        said = records if answer is report.primary else [f"{answer.source}: {record}" for record in records]
+        label = "DoH" if answer is report.primary else "then"
+        report.lines += [(label, text) for text in ([answer.failure] if answer.failure else said)]
+
+
+def _described(address: Address, around: Surroundings) -> str:
+    kind = around.kind(address)
+    block = around.pool_of(address) if around.is_pooled(address) else within(address, TABLE.get(kind, ()))
+    return f"{address} is {kind}" + (f" ({block})" if block else "")

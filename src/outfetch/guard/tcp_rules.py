@@ -1,0 +1,81 @@
+"""Works out from the system's TCP table where a forwarder or proxy on this machine has taken a connection."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from ipaddress import ip_address
+from typing import NamedTuple
+
+from outfetch.guard.addresses import Kind
+from outfetch.guard.surroundings import Surroundings
+from outfetch.urls.ip import Address
+
+_unpack = lru_cache(maxsize=1024)(ip_address)
+
+
+class TcpConnection(NamedTuple):
+    """A row of the table. The addresses stay packed, since most rows are only compared."""
+
+    local: bytes
+    local_port: int
+    remote: bytes
+    remote_port: int
+    owner: int
+    """The process, or on Linux the user."""
+
+
+TcpTable = frozenset[TcpConnection]
+
+
+def dialled(
+    before: TcpTable, after: TcpTable, source_port: int, port: int, around: Surroundings, *, proxied: bool
+) -> tuple[Address, ...] | None:
+    """The addresses that our connection from `source_port` may lead to, or None if the table cannot tell.
+
+    `port` is the URL's. Every connection to it that appeared between the two tables counts, whoever opened it. None at
+    all means that a relay carries ours.
+    """
+    new = after - before
+    ours = next((each for each in new if each.local_port == source_port and _is_ours(each, around, proxied)), None)
+    if ours is None:
+        return None
+    onward = [each for each in new if each[2:4] != ours[2:4] and not _enters_tun(each, around)]
+    addresses = [_unpack(each.remote) for each in onward if each.remote_port == port]
+    if proxied:
+        far_end = next((each for each in new if each[:4] == (*ours[2:4], *ours[:2])), None)
+        if far_end is None:
+            return None
+        by_the_proxy = [each for each in onward if each.owner == far_end.owner]
+        seen_to_dial = any(each.remote_port == port for each in by_the_proxy) or _public(by_the_proxy, around)
+        if not (seen_to_dial or _holds_only_public(far_end.owner, after, around)):
+            return None
+    elif not _public(onward, around):
+        addresses += _on_the_lan(onward, around)  # The relay may be a machine on the LAN.
+    return tuple(dict.fromkeys(addresses))
+
+
+def _is_ours(connection: TcpConnection, around: Surroundings, proxied: bool) -> bool:
+    if proxied:
+        return around.kind(_unpack(connection.remote)) in (Kind.LOOPBACK, Kind.OWN)
+    return _unpack(connection.local) in around.tuns
+
+
+def _enters_tun(connection: TcpConnection, around: Surroundings) -> bool:
+    """Whether it is a program's connection to the forwarder, and not the forwarder's to a host."""
+    if _unpack(connection.local) not in around.tuns:
+        return False
+    return around.kind(_unpack(connection.remote)) in (Kind.PLACEHOLDER, Kind.PUBLIC)
+
+
+def _holds_only_public(owner: int, table: TcpTable, around: Surroundings) -> bool:
+    """Whether a proxy that dialled nothing used its open connection to a relay, and is no tunnel into the LAN."""
+    held = [each for each in table if each.owner == owner]
+    return bool(_public(held, around)) and not _on_the_lan(held, around)
+
+
+def _public(connections: Iterable[TcpConnection], around: Surroundings) -> list[Address]:
+    return [address for each in connections if around.kind(address := _unpack(each.remote)) is Kind.PUBLIC]
+
+
+def _on_the_lan(connections: Iterable[TcpConnection], around: Surroundings) -> list[Address]:
+    outside_tuns = (_unpack(each.remote) for each in connections if _unpack(each.local) not in around.tuns)
+    return [address for address in outside_tuns if around.kind(address) not in (Kind.PUBLIC, Kind.LOOPBACK, Kind.OWN)]

@@ -1,0 +1,1 @@
+"""What outfetch can learn of a forwarder."""
