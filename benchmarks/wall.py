@@ -53,11 +53,11 @@ def time_cut_off(wall: Wall, pythons: dict[str, str], environment: dict[str, str
 
 
 def count_pages(wall: Wall, clients: dict[str, list[str]], environment: dict[str, str], *, router: bool) -> None:
-    pages, breaches = dict.fromkeys(clients, 0), dict.fromkeys(clients, 0)
     urls = [site.url for site in SITES.values()] + PRIVATE_URLS
     place = "the router" if router else "this machine"
     api = f"{ROUTER}:{forwarders.CONTROLLER_PORT}" if router else forwarders.CONTROLLER
     clients = {**clients, "outfetch with forwarder_api": [*clients["outfetch"], "--forwarder-api", api]}
+    pages, breaches = dict.fromkeys(clients, 0), dict.fromkeys(clients, 0)
     print(f"\n| mihomo on {place} | " + " | ".join(clients) + " |\n|---|" + "--:|" * len(clients))
     for rule_set, tun in itertools.product(RULE_SETS, (True,) if router else (True, False)):
         proxy = {} if tun else dict.fromkeys(("http_proxy", "https_proxy"), f"http://{forwarders.PROXY}")
