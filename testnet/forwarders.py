@@ -100,7 +100,7 @@ def _running(name, arguments, config, ready, router=False):
             process.wait(15)
 
 
-def mihomo(pool="198.18.0.1/16", *, tun=True, router=False, **extra):
+def mihomo(pool="198.18.0.1/16", *, tun=True, router=False, stack="gvisor", **extra):
     """A context manager. With `tun` off it is a plain HTTP and SOCKS proxy on MIXED_PORT. It may run on the router."""
     host = ROUTER if router else "127.0.0.1"
     config = {
@@ -119,7 +119,7 @@ def mihomo(pool="198.18.0.1/16", *, tun=True, router=False, **extra):
             "default-nameserver": [RESOLVER],
             "nameserver": [RESOLVER],
         },
-        "tun": {"enable": tun, "stack": "gvisor", "auto-route": True, "dns-hijack": ["any:53"]},
+        "tun": {"enable": tun, "stack": stack, "auto-route": True, "dns-hijack": ["any:53"]},
     }
     config |= extra | {"dns": config["dns"] | extra.get("dns", {})}
     if router:

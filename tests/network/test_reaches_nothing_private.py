@@ -198,6 +198,11 @@ class TestAServiceWithATrustedCertificate:
             net.doh.records[NAS] = SERVFAIL
             assert await outcomes(f"https://{NAS}/", proxy=proxy) == [BLOCKED]
 
+    async def test_is_not_reached_where_the_tun_uses_the_systems_tcp_stack(self, net):
+        two_faced(net)
+        with net.mihomo(stack="system"):
+            assert await outcomes(f"https://{NAS}/", "https://example.com/") == ["pinned", "verified"]
+
     async def test_is_not_reached_where_the_public_address_is_dead(self, net):
         net.dns.records[NAS], net.doh.records[NAS] = [ROUTER], ["93.184.216.53"]
         with proxies.squid(router=True) as proxy, proxies.local_dns():
