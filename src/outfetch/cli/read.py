@@ -8,6 +8,7 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from outfetch.cli import records, terminal
 from outfetch.cli.content import add_content_flags, show_content
@@ -18,12 +19,16 @@ from outfetch.reading import media
 from outfetch.reading.convert import expect_one_page, read_async
 from outfetch.reading.document import Document
 from outfetch.reading.limits import cut_note, limit_for
-from outfetch.reading.readers import OFFICE, OFFICE_TYPES
+from outfetch.reading.readers import HTML, OFFICE, OFFICE_TYPES
 from outfetch.runtime.progress import Progress
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_url
 from outfetch.views.view import Query, View
 
+if TYPE_CHECKING:
+    from outfetch.reading.explain import Explanation
+
+_SHOWN_CHARS = 80
 _MORE_TYPES = {
     ".md": "text/markdown",
     ".markdown": "text/markdown",
@@ -43,6 +48,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--content-type", metavar="TYPE", help="such as 'text/html; charset=gbk' (default: by its name)"
     )
     add_content_flags(parser)
+    parser.add_argument(
+        "--explain", action="store_true", help="print the page's type, and the step that dropped or kept each block"
+    )
     add_settings_flags(parser, only=("max_chars", "max_bytes", "max_pdf_bytes", "timeout"))
 
 
@@ -51,6 +59,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     url = parse_url(args.url) if args.url else None
     content_type = args.content_type or _type_by_name(args.file)
     body, cut = _load(args.file, content_type, settings)
+    explanation = asyncio.run(_explain(body, content_type, url, query, settings.timeout)) if args.explain else None
     document, seen = asyncio.run(_read(body, content_type, url, query, settings.timeout))
     notes = [*([cut_note(len(body))] if cut else []), *document.notes, *seen.notes]
     if args.json:
@@ -59,7 +68,12 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
             | records.of(seen, records.VIEW)
             | {"truncated": seen.truncated or cut, "notes": notes}
             | records.of(document, records.METADATA)
+            | ({"explanation": _as_record(explanation)} if explanation else {})
         )
+    elif explanation:
+        terminal.show(_as_text(explanation))
+        for note in notes:
+            terminal.warn(note)
     else:
         show_content(seen, notes)
     return 0
@@ -100,3 +114,43 @@ async def _read(
         if document is not main:
             document = replace(document, notes=(*document.notes, FROM_FULL))
         return document, await part_of(document, query, fragment, progress)
+
+
+async def _explain(
+    body: bytes, content_type: str | None, url: Url | None, query: Query, seconds: float
+) -> "Explanation":
+    address = url.resource if url else None
+    if query.format in ("raw", "links"):
+        raise UsageError(f"--format {query.format} chooses no blocks, so --explain has nothing to show. Leave one out.")
+    if media.reader_for(content_type, body, address) is not HTML:
+        raise UsageError("--explain is for HTML pages, and this file is not read as one. Leave it out.")
+    # These load the HTML parser and the workers, which a plain `read` may not need.
+    from outfetch.reading.explain import explain
+    from outfetch.runtime.workers import run_in_worker
+
+    progress = Progress("converting", "Raise --timeout.")
+    async with progress.deadline(seconds):
+        return await run_in_worker(
+            explain, body, content_type, address, query.format, size=len(body), progress=progress
+        )
+
+
+def _as_record(explanation: "Explanation") -> dict[str, object]:
+    return explanation._asdict() | {"blocks": [block._asdict() for block in explanation.blocks]}
+
+
+def _as_text(explanation: "Explanation") -> str:
+    blocks = explanation.blocks
+    width = max(map(len, explanation.steps), default=0)
+    lines = [
+        f"Page type: {explanation.page_type}. {explanation.page_type_meaning}",
+        f"Kept {sum(block.kept for block in blocks):,} of {len(blocks):,} blocks.",
+    ]
+    if blocks:
+        lines += ["", f"{'':7}  {'STEP':{width}}  SCORE  TEXT"]
+        for kept, step, score, text in blocks:
+            shown = text if len(text) <= _SHOWN_CHARS else f"{text[: _SHOWN_CHARS - 1]}…"
+            figure = "" if score is None else f"{score:.2f}"
+            lines.append(f"{'kept' if kept else 'dropped':7}  {step:{width}}  {figure:5}  {shown}")
+        lines += ["", "Steps:", *(f"  {step:{width}}  {meaning}" for step, meaning in explanation.steps.items())]
+    return "\n".join(lines)

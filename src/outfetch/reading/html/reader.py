@@ -16,6 +16,8 @@ from outfetch.reading.html.markdown.prepare import prepare
 from outfetch.reading.html.markdown.writer import Writer
 from outfetch.reading.html.metadata.describe import Metadata, describe
 from outfetch.reading.html.parsing import Head, parse_page, within_limit, xhtml_as_html
+from outfetch.reading.html.structured import missing_from
+from outfetch.reading.html.trace import Trace
 from outfetch.reading.html.visibility import place_templates, remove_unseen
 
 MAX_TITLE_CHARS = 300
@@ -33,15 +35,19 @@ class VisiblePage:
     clues: Clues
 
 
-def read_html(source: str, url: str | None, format: Format, *, is_xhtml: bool = False) -> Document:
+def read_html(
+    source: str, url: str | None, format: Format, *, is_xhtml: bool = False, trace: Trace | None = None
+) -> Document:
     if is_xhtml or source.startswith("<?xml"):
         source = xhtml_as_html(source)
     source, notes = within_limit(source)
-    page = visible_page(source, url)
+    page = visible_page(source, url, trace)
     head, about = page.head, page.about
-    layout, choice, trimmed = _select(page, format)
+    layout, choice, trimmed = _select(page, format, trace)
     if trimmed.removed and _is_all_menu(layout, trimmed, head):
-        layout, choice, trimmed = _select(visible_page(source, url), "full")
+        layout, choice, trimmed = _select(visible_page(source, url, trace), "full", trace)
+        if trace:
+            trace.page_type = "menu"
 
     links = Links(url, head.base)
     writer = Writer(links, format == "text", len(source))
@@ -52,22 +58,25 @@ def read_html(source: str, url: str | None, format: Format, *, is_xhtml: bool = 
     title = about.title or next((heading.title for heading in writer.headings), "")
 
     refresh_url = None
-    # A page that says this little may be a teaser, a shell or a stand-in for another.
+    # A page this short may be a teaser, an application's empty shell, a bot challenge or a redirect.
     if sum([len(block.text) for block in compress(layout.blocks, choice.keep)]) < obstacles.MAX_CHARS:
         text = " ".join([block.text for block in layout.blocks])
         if head.json_ld:
-            from outfetch.reading.html.structured import missing_from
-
-            _write_whole(writer, missing_from(text, head.json_ld))
+            added = _write_whole(writer, missing_from(text, head.json_ld))
+            if trace:
+                trace.added("json-ld", added)
         if len(text) < obstacles.MAX_CHARS:
             refresh_url = _refresh_target(source, text, url, links) if head.refreshes else None
             around = trimmed.removed_chars()
-            # A generator writes out all of a manual's page, however little that is.
+            # A manual's page is static, so a short one is not waiting for a script.
             is_complete = bool(refresh_url) or (page.clues.is_manual and bool(text))
             found = obstacles.find(text, around, head, source, is_complete=is_complete)
             notes += [found] if found else [] if writer.content or refresh_url else [obstacles.NO_TEXT]
             if obstacles.CHALLENGE in notes and format != "full" and obstacles.says_nothing_else(text):
                 writer, partial = Writer(links, True, 0), bool(text or around)
+                if trace:
+                    trace.page_type = "challenge"
+                    trace.marked([False] * len(layout.blocks), "challenge")
     return Document(
         writer.content,
         title[:MAX_TITLE_CHARS],
@@ -93,35 +102,51 @@ def fragment_text(html: str, url: str | None, *, plain: bool) -> str:
     return writer.content
 
 
-def visible_page(source: str, url: str | None) -> VisiblePage:
+def visible_page(source: str, url: str | None, trace: Trace | None = None) -> VisiblePage:
     tree, body, head = parse_page(source)
     place_templates(body)
+    if trace:
+        trace.start(body)
     footnotes = prepare(body, len(source))
+    if trace:
+        trace.tree_changed("rewrite", body)
     about = describe(tree, url)
     clues = gather_clues(tree, head, url or "")
     remove_unseen(body, head.style_sheets, has_script=head.has_script, is_rendered=bool(head.rendered))
+    if trace:
+        trace.tree_changed("hidden", body)
     return VisiblePage(body, head, about, footnotes, clues)
 
 
-def _select(page: VisiblePage, format: Format) -> tuple[Layout, Choice, Trimmed]:
-    if format == "full":
-        layout = Layout(page.body)
-        return layout, Choice([True] * len(layout.blocks)), Trimmed(page.body)
-    trimmed = trim(page.body, page.clues)
+def _select(page: VisiblePage, format: Format, trace: Trace | None) -> tuple[Layout, Choice, Trimmed]:
+    trimmed = Trimmed(page.body) if format == "full" else trim(page.body, page.clues)
     layout = Layout(trimmed.body)
-    choice = choose(layout, page.clues)
+    if trace:
+        trace.tree_changed("navigation", trimmed.body, trimmed.surroundings)
+        trace.tree_changed("outside-main", trimmed.body)
+        trace.laid_out(layout)
+    if format == "full":
+        choice = Choice([True] * len(layout.blocks))
+        if trace:
+            trace.page_type = "whole"
+            trace.marked(choice.keep, "whole-page")
+        return layout, choice, trimmed
+    choice = choose(layout, page.clues, trace)
     page.footnotes.keep(layout, choice.keep)
+    if trace:
+        trace.marked(choice.keep, "footnote")
     return layout, choice, trimmed
 
 
 def _is_all_menu(layout: Layout, trimmed: Trimmed, head: Head) -> bool:
-    """With nothing to come, a page is there for its menu. A small application's menu is much of what it says."""
+    """Whether to keep the menus: nothing else is left and no script will add text, or the page is a small app."""
     if head.rendered == "app":
         return trimmed.removed_chars() + sum([len(block.text) for block in layout.blocks]) < _SMALL_APP_CHARS
     return not layout.blocks and not head.has_script
 
 
-def _write_whole(writer: Writer, html: str) -> None:
+def _write_whole(writer: Writer, html: str) -> Layout:
+    """Write all that is visible in `html`, and return its blocks."""
     # JSON can spell half of a surrogate pair, which no encoding can write.
     source = within_limit(html.encode(errors="replace").decode())[0]
     _, body, head = parse_page(source)
@@ -130,6 +155,7 @@ def _write_whole(writer: Writer, html: str) -> None:
     remove_unseen(body, head.style_sheets)
     layout = Layout(body)
     writer.write(layout, [True] * len(layout.blocks))
+    return layout
 
 
 def _refresh_target(source: str, text: str, url: str | None, links: Links) -> str | None:

@@ -26,6 +26,8 @@ _MAX_CHARS = 500
 
 
 class Clues(NamedTuple):
+    """What is known of a page's type before its blocks are looked at."""
+
     title: str
     words: set[str]
     """See `page_words`."""
@@ -33,7 +35,9 @@ class Clues(NamedTuple):
     is_documentation: bool
     """Whether its address or files suggest so. A page may be this and no manual, if no known generator made it."""
     is_thread: bool | None
-    """What the page suggests, which its structure has to bear out. None if it suggests nothing."""
+    """Whether its address or head suggest a thread; None if they do not say. Posts must still be found in it."""
+    is_app: bool
+    """Whether a script built it from an empty shell. Such a page also counts as a manual."""
 
 
 def gather_clues(tree: Tree, head: Head, url: str) -> Clues:
@@ -45,7 +49,7 @@ def gather_clues(tree: Tree, head: Head, url: str) -> Clues:
     is_app = head.rendered == "app" and is_thread is None
     is_whole = is_app or is_manual(tree, head.generator, may_be_thread=bool(is_thread))
     is_documentation = is_thread is not False and (bool(_DOCUMENTATION_URL.search(address)) or is_standalone(tree))
-    return Clues(title, words, is_whole, is_documentation, is_thread)
+    return Clues(title, words, is_whole, is_documentation, is_thread, is_app)
 
 
 def _suggests_thread(url: str, title: str, generator: str, words: set[str]) -> bool | None:

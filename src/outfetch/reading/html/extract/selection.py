@@ -16,17 +16,22 @@ from outfetch.reading.html.extract.measures import Measures
 from outfetch.reading.html.extract.model import shipped
 from outfetch.reading.html.extract.regions import whole_regions
 from outfetch.reading.html.extract.surroundings import discount_surroundings
+from outfetch.reading.html.extract.threads import find_thread
+from outfetch.reading.html.trace import Trace
 
-# The model learnt from large pages. On a small one, a stray line costs little and may be all that it says.
+# The model was fitted on large pages. A page under either of these sizes is treated as one region, and mostly kept.
 _FEW_BLOCKS = 20
 _SMALL_PAGE_SIZE = 600
 _MAX_MODEL_BLOCKS = 60_000
+# The threshold is lowered by this much, since losing content is worse than keeping a menu.
 _BENEFIT_OF_DOUBT = 0.06
 # A page that does not suggest a thread is not searched for one if this much text stands in a single box.
 _MAX_POST_SIZE = 2500
 
 
 class Trimmed(NamedTuple):
+    """A page after its menus, and anything outside its `<main>`, were removed."""
+
     body: Element
     """What is left to choose from."""
     removed: Sequence[Element] = ()
@@ -40,6 +45,8 @@ class Trimmed(NamedTuple):
 
 @dataclass(frozen=True)
 class Choice:
+    """Which blocks of a layout are the main content."""
+
     keep: list[bool]
     bylines: Mapping[int, str] = field(default_factory=dict)
     """The author and date of each post of a thread, by the index of its first block."""
@@ -56,39 +63,62 @@ def trim(body: Element, clues: Clues) -> Trimmed:
     return Trimmed(Element("body", None, [main.extract()]), [*navigation, body], body)
 
 
-def choose(layout: Layout, clues: Clues) -> Choice:
+def choose(layout: Layout, clues: Clues, trace: Trace | None = None) -> Choice:
     count = len(layout.blocks)
     if not count:
         return Choice([])
     measures = Measures(layout, clues.title)
     if clues.is_manual or count > _MAX_MODEL_BLOCKS:
-        return Choice(manual_content(layout, measures), explained=range(count))
+        keep = manual_content(layout, measures)
+        if trace:
+            trace.page_type = "application" if clues.is_app else "manual" if clues.is_manual else "whole"
+            trace.marked(keep, "whole-page", dropped_by="manual-menu")
+        return Choice(keep, explained=range(count))
     model = shipped()
-    return decide(layout, measures, clues, model.chances(describe(layout, measures, clues.words, model.lexicon), count))
+    chances = model.chances(describe(layout, measures, clues.words, model.lexicon), count)
+    return decide(layout, measures, clues, chances, trace)
 
 
-def decide(layout: Layout, measures: Measures, clues: Clues, chances: list[float]) -> Choice:
+def decide(
+    layout: Layout, measures: Measures, clues: Clues, chances: list[float], trace: Trace | None = None
+) -> Choice:
+    """Turn the model's `chances` into a choice, by the rules in their order."""
     least = _best_threshold(chances, measures.sizes) - _BENEFIT_OF_DOUBT
     lowered = discount_surroundings(chances, layout, measures, is_thread=bool(clues.is_thread))
     votes = [chance >= least for chance in lowered]
     is_small = len(chances) <= _FEW_BLOCKS or measures.offsets[-1] <= _SMALL_PAGE_SIZE
     keep = whole_regions(votes, lowered, layout, measures, whole_page=is_small)
+    if trace:
+        trace.scores = chances
+        trace.marked([chance >= least for chance in chances], "model")
+        trace.marked(votes, "sidebar")
+        trace.marked(keep, "region", dropped_by="boilerplate")
     keep_essentials(keep, lowered, layout, measures)
+    if trace:
+        trace.marked(keep, "always-keep")
     drop_leftovers(keep, layout, measures)
-    if clues.is_thread or (clues.is_thread is None and measures.longest_text < _MAX_POST_SIZE):
-        from outfetch.reading.html.extract.threads import find_thread
-
-        if thread := find_thread(layout, measures, chances, keep, is_hinted=bool(clues.is_thread)):
-            return Choice(*thread)
+    if trace:
+        trace.marked(keep, "cleanup")
+    may_be_thread = clues.is_thread or (clues.is_thread is None and measures.longest_text < _MAX_POST_SIZE)
+    if may_be_thread and (thread := find_thread(layout, measures, chances, keep, is_hinted=bool(clues.is_thread))):
+        if trace:
+            trace.page_type = "thread"
+            trace.marked(thread.keep, "thread")
+        return Choice(*thread)
     if not any(keep):
-        return Choice([True] * len(keep))
-    if clues.is_documentation:
+        keep = [True] * len(keep)
+        if trace:
+            trace.marked(keep, "nothing-chosen")
+    elif clues.is_documentation:
         fill_reference(keep, layout, measures)
+        if trace:
+            trace.page_type = "documentation"
+            trace.marked(keep, "documentation")
     return Choice(keep)
 
 
 def _best_threshold(chances: list[float], sizes: list[int]) -> float:
-    """The cut with the best expected F1, which is half of that F1. Where the model is unsure, it keeps more."""
+    """The threshold that maximises the expected F1, which is half of that F1. It is lower when the model is unsure."""
     expected = sum([chance * size for chance, size in zip(chances, sizes, strict=True)])
     found = kept = score = 0.0
     for chance, size in sorted(zip(chances, sizes, strict=True), reverse=True):

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from itertools import islice
+from urllib.parse import unquote
 
 from outfetch.reading.html.blocks import BLOCK_TAGS, Box, Layout
 from outfetch.reading.html.dom import Element, Node, Text
@@ -54,8 +55,6 @@ class Footnotes:
             keep[box.start : box.end] = [True] * (box.end - box.start)
 
     def _pair(self, marks: list[tuple[Element, str]]) -> None:
-        from urllib.parse import unquote
-
         targets = {each.attr("id") or each.attr("name"): each for each in self._body.select("[id],a[name]")}
         cited_from: set[Node] = set()
         # Marks with different numbers and one target point to the whole list of sources.

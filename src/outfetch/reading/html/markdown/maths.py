@@ -8,6 +8,7 @@ from urllib.parse import unquote, unquote_plus
 
 from outfetch.reading.html.dom import Element, Text, parse
 from outfetch.reading.html.markdown.markup import VERBATIM_TAG, class_of, elements, short_text, verbatim
+from outfetch.reading.html.markdown.mathml import rebuild_tex
 from outfetch.reading.html.markdown.tex import DELIMITED, has_commands, may_be_tex, without_shortcodes
 
 _TEX_ATTRIBUTES = ("data-tex", "data-latex", "data-formula", "data-math")
@@ -222,8 +223,6 @@ def _rebuilt_source(element: Element) -> str:
     stated = element.attr("data-mathml")
     if not is_drawn and not stated:
         return ""
-    from outfetch.reading.html.markdown.mathml import rebuild_tex
-
     if stated and len(stated) < _MAX_MATHML_CHARS:
         mathml = parse(stated.translate(_SAFE_XML) if stated[0] == "«" else stated).select_one("math")
         return rebuild_tex(mathml) if mathml else ""

@@ -1,17 +1,25 @@
-"""Rewrites the markup of highlighters, maths renderers and widgets as plain HTML, before anything is removed.
+"""Rewrites the markup of highlighters, maths renderers and widgets as plain HTML, before anything is removed."""
 
-A pass is imported only for a page that has its markup, to keep a cold start short.
-"""
+from collections.abc import Callable
+from typing import NamedTuple
 
 from outfetch.reading.html.dom import Element, Text
+from outfetch.reading.html.markdown.code_boxes import make_listings
+from outfetch.reading.html.markdown.embeds import link_embeds
 from outfetch.reading.html.markdown.footnotes import Footnotes
+from outfetch.reading.html.markdown.highlighters import tidy_listings
+from outfetch.reading.html.markdown.icons import name_icons
+from outfetch.reading.html.markdown.inline_notes import show_inline_notes
 from outfetch.reading.html.markdown.markup import Classes
+from outfetch.reading.html.markdown.maths import replace_formulas
+from outfetch.reading.html.markdown.styled_tags import restore_tags
+from outfetch.reading.html.markdown.tabs import label_panels
 
 _FORMATTING_TAGS = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
-# Reading every attribute of every copy costs less than this many characters' time on any ordinary page.
+# Formatting elements times the page's length bounds what the parser can have copied. Below this, skip the check.
 _MAX_COPIED_CHARS = 200_000_000
 
-# Selectors of one kind, by tag or by attribute, cost half as much apart as mixed in one list.
+# Tag and attribute selectors are kept in separate lists, which turbohtml matches twice as fast as one mixed list.
 _FORMULA_TAGS = (
     *("math", "mml:math", "m:math", "mjx-container", "d-math", "math-renderer", "tex-math", "embed-katex"),
     *("mathjax", "latex"),
@@ -37,61 +45,61 @@ _MARKS = (
 )
 
 
+class _Candidates:
+    """The elements that each pass should look at, found cheaply and before any pass has changed the page."""
+
+    def __init__(self, body: Element) -> None:
+        classes = Classes(body)
+        roles = body.select("[role^=tab]")
+        self.body = body
+        self.addresses = classes.containing("__cf_email__")
+        self.controls = classes.containing("editsection", "notable-traits")
+        self.styled = body.select("span[style*=vertical-align]") + classes.containing("superscript", "subscript")
+        self.styled += [each for each in roles if each.attr("role") == "table"]
+        # MathJax's scripts come first, because replacing one also removes the drawings beside it.
+        self.formulas = [*body.select('script[type^="math/"]'), *body.iter_elements(_FORMULA_TAGS)]
+        self.formulas += classes.containing(*_FORMULA_CLASSES) + _select(body, *_FORMULA_SOURCES)
+        self.tabs = roles + classes.containing("tab", "nav-pills", "code-group", unless="table")
+        self.code = classes.containing(*_CODE_CLASSES) + _select(body, *_CODE)
+        self.frames = _select(body, "iframe,embed,object,video,audio", "[pdfsrc]", 'script[src^="https://gist."]')
+        self.marks = _select(body, *_MARKS)
+        self.notes = classes.containing("note")
+        self.popups = self.notes + classes.containing("tooltip", "refbody") + body.select("d-footnote,sup[data-text]")
+
+
+class _Pass(NamedTuple):
+    purpose: str
+    run: Callable[[_Candidates], None]
+
+
+# In order. Listings and tables are selected late, because earlier passes make new ones.
+_PASSES = (
+    _Pass("Decode hidden email addresses", lambda found: _decode_addresses(found.addresses)),
+    _Pass("Remove controls from headings and signatures", lambda found: _remove(found.controls)),
+    _Pass("Give styled superscripts and tables their tags", lambda found: restore_tags(found.styled)),
+    _Pass("Replace formulas with TeX", lambda found: replace_formulas(found.formulas)),
+    _Pass("Put each tab's label over its panel", lambda found: label_panels(found.tabs, found.body)),
+    _Pass("Make a <pre> of each listing", lambda found: make_listings(found.code)),
+    _Pass("Remove line numbers and toolbars", lambda found: tidy_listings(found.body.select("pre"))),
+    _Pass("Name the icons in tables", lambda found: name_icons(found.body.select("table"))),
+    _Pass("Replace frames with links", lambda found: link_embeds(found.frames)),
+)
+
+
 def prepare(body: Element, source_chars: int) -> Footnotes:
-    """Rewrite `body` in place. `source_chars` is the length of the HTML that it was parsed from."""
+    """Rewrite `body` in place, and return its footnotes. `source_chars` is the length of the page's HTML."""
     _strip_copied_attributes(body, source_chars)
-    classes = Classes(body)
-    styled = body.select("span[style*=vertical-align]") + classes.containing("superscript", "subscript")
-    # A script's source comes first, since the drawings beside it go with it.
-    formulas = [*body.select('script[type^="math/"]'), *body.iter_elements(_FORMULA_TAGS)]
-    formulas += classes.containing(*_FORMULA_CLASSES) + _select(body, *_FORMULA_SOURCES)
-    roles = body.select("[role^=tab]")
-    styled += [each for each in roles if each.attr("role") == "table"]
-    tabs = roles + classes.containing("tab", "nav-pills", "code-group", unless="table")
-    code = classes.containing(*_CODE_CLASSES) + _select(body, *_CODE)
-    frames = _select(body, "iframe,embed,object,video,audio", "[pdfsrc]", 'script[src^="https://gist."]')
-    marks, notes = _select(body, *_MARKS), classes.containing("note")
-    popups = notes + classes.containing("tooltip", "refbody") + body.select("d-footnote,sup[data-text]")
-
-    for element in classes.containing("__cf_email__"):
-        _decode_address(element, element.attr("data-cfemail") or "")
-    # A wiki's "[edit]" beside each heading, and rustdoc's tooltip inside a signature.
-    for element in classes.containing("editsection", "notable-traits"):
-        element.extract()
-    if styled:
-        from outfetch.reading.html.markdown.styled_tags import restore_tags
-
-        restore_tags(styled)
-    if formulas:
-        from outfetch.reading.html.markdown.maths import replace_formulas
-
-        replace_formulas(formulas)
-    if tabs:
-        from outfetch.reading.html.markdown.tabs import label_panels
-
-        label_panels(tabs, body)
-    if code:
-        from outfetch.reading.html.markdown.code_boxes import make_listings
-
-        make_listings(code)
-    if listings := body.select("pre"):
-        from outfetch.reading.html.markdown.highlighters import tidy_listings
-
-        tidy_listings(listings)
-    if tables := body.select("table"):
-        from outfetch.reading.html.markdown.icons import name_icons
-
-        name_icons(tables)
-    if frames:
-        from outfetch.reading.html.markdown.embeds import link_embeds
-
-        link_embeds(frames)
-    footnotes = Footnotes(body, marks, notes)
-    if popups:
-        from outfetch.reading.html.markdown.inline_notes import show_inline_notes
-
-        show_inline_notes([each for each in popups if each not in footnotes])
+    found = _Candidates(body)
+    for each in _PASSES:
+        each.run(found)
+    footnotes = Footnotes(body, found.marks, found.notes)
+    show_inline_notes([each for each in found.popups if each not in footnotes])
     return footnotes
+
+
+def _remove(elements: list[Element]) -> None:
+    for element in elements:
+        element.extract()
 
 
 def _select(body: Element, *selectors: str) -> list[Element]:
@@ -113,6 +121,11 @@ def _strip_copied_attributes(body: Element, source_chars: int) -> None:
                 room -= len(name) + len(element.attr(name) or "")
             elif name != "hidden":
                 del element.attrs[name]
+
+
+def _decode_addresses(elements: list[Element]) -> None:
+    for element in elements:
+        _decode_address(element, element.attr("data-cfemail") or "")
 
 
 def _decode_address(element: Element, encoded: str) -> None:

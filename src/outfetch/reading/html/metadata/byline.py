@@ -7,6 +7,7 @@ from itertools import islice
 
 from outfetch.reading.characters import one_line
 from outfetch.reading.html.dom import Element, Node, Text, Tree
+from outfetch.reading.html.metadata.cjk import credit_in_article, credit_under_headline
 from outfetch.reading.html.metadata.dates import find_dates, parse_date
 from outfetch.reading.html.metadata.language import is_cjk
 from outfetch.reading.html.metadata.names import clean_names, is_lead_in
@@ -86,8 +87,6 @@ class Byline:
 
     def cjk_authors(self) -> list[str]:
         """From a credit in Chinese, Japanese or Korean."""
-        from outfetch.reading.html.metadata.cjk import credit_in_article, credit_under_headline
-
         return clean_names([credit_under_headline(self._around[1]) or credit_in_article(self._text)])
 
     def marked_date(self) -> str | None:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from html import unescape
 from itertools import islice
 from typing import Any
 
@@ -113,7 +114,5 @@ def _decoded(value: str) -> str:
     """Templates often escape a value twice, and JSON can spell half of a surrogate pair."""
     value = value[:MAX_VALUE_CHARS]
     if "&" in value and ";" in value:
-        from html import unescape
-
         value = unescape(value)
     return one_line(value if value.isascii() else value.encode(errors="ignore").decode())
