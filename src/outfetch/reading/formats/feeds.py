@@ -81,6 +81,7 @@ class _Feed:
     """The channel, the complete entries, and whether the XML was sound to its end.
 
     Namespaces are not resolved: feeds often fail to declare them, and a long one would be copied into every tag.
+    turbohtml's feed parser is not used, because its records have no enclosure, nor the feed's author or language.
     """
 
     def __init__(self, source: str) -> None:

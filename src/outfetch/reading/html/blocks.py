@@ -13,7 +13,7 @@ _MAX_CELL_CHARS = 600
 _MAX_NAME_CHARS = 200
 
 
-# These two have no `__init__`, since a page makes hundreds of them and the calls would be a fifth of the cost.
+# Box and Block have no `__init__`, since a page makes hundreds of them and the calls would be a fifth of the cost.
 class Box:
     """An element that holds the blocks from `start` up to `end`."""
 

@@ -3,6 +3,8 @@
 import re
 from typing import TYPE_CHECKING
 
+from outfetch.reading.html import site_markup
+
 if TYPE_CHECKING:  # Plain text is read without the HTML parser.
     from outfetch.reading.html.parsing import Head
 
@@ -23,19 +25,18 @@ MAX_SHELL_CHARS = 200
 _CHALLENGE_WORDS = (
     r"(?:verify|verifying|prove|confirm|sure)(?: that)? you(?: are|['’]re) "
     r"(?:a )?(?:human|not a (?:ro)?bot|real person)"
-    r"|are you (?:a )?(?:human|(?:ro)?bot)\?|i['’]m not a robot|checking (?:your browser|if the site connection)"
-    r"|(?:complete|solve) (?:the|this) (?:security check|captcha|challenge)|press (?:&|and) hold to"
-    r"|unusual traffic from your|enable javascript and cookies to continue|(?:enter|type) the characters you see"
-    r"|performing security verification|human verification"
+    r"|are you (?:a )?(?:human|(?:ro)?bot)\?|i['’]m not a robot|checking your browser"
+    r"|(?:complete|solve) (?:the|this) (?:security check|captcha|challenge)"
+    rf"|(?:enter|type) the characters you see|human verification|{site_markup.CHALLENGE_TEXTS.pattern}"
     r"|请(?:先)?完成.{0,6}验证|請完成.{0,6}驗證|[您你](?:不是机器人|是真人|是人类)|(?:拖动|按住).{0,4}滑块|进行人机(?:身份)?验证"
-    r"|完成[验驗][证證][后後].{0,4}(?:继续|繼續|访问|訪問)|(?:访问|网络|当前)环境(?:存在)?异常|(?:请输入|請輸入)[验驗][证證][码碼].{0,6}(?:继续|访问)"
+    r"|完成[验驗][证證][后後].{0,4}(?:继续|繼續|访问|訪問)|(?:访问|网络)环境(?:存在)?异常|(?:请输入|請輸入)[验驗][证證][码碼].{0,6}(?:继续|访问)"
     r"|ロボットではありません|人間であることを確認"
 )
 _CHALLENGE_TITLES = (
-    r"just a moment|attention required|are you a (?:human|robot)|robot check|pardon our interruption"
+    f"{site_markup.CHALLENGE_TITLES.pattern}|are you a (?:human|robot)"
     r"|(?:security check|captcha|(?:bot|human) verification)\W*$|.{0,4}(?:安全|人机)验证$|请稍候"
 )
-_CHALLENGE_SCRIPTS = r"_cf_chl_opt|captcha-delivery\.com|px-captcha|_Incapsula_Resource|awsWafCookie|cf-turnstile"
+_CHALLENGE_SCRIPTS = site_markup.CHALLENGE_SCRIPTS.pattern
 _LOGIN_WORDS = (
     r"(?:log ?in|sign ?in|sign up|subscribe|register)(?: or \w+(?: \w+){0,2})?"
     r" to (?:continue|view|read|see|access|keep)"
@@ -48,11 +49,14 @@ _JAVASCRIPT_WORDS = (
     r"|javascript (?:is |must be |to be )?(?:required|disabled|enabled|not (?:enabled|available))"
     r"|(?:启用|开启|啟用) ?javascript|javascript ?を有効"
 )
-_APP_ROOT = r"""id=["']?(?:app|root|__next|__nuxt|main|mount)["']?[^<>]{0,200}>\s*(?:</|loading|加载)|<app-root"""
+_APP_ROOT = (
+    rf"""id=["']?(?:app|root|main|mount|{site_markup.APP_ROOT_IDS.pattern})["']?[^<>]{{0,200}}>\s*(?:</|loading|加载)"""
+    f"|{site_markup.APP_ROOT_TAGS.pattern}"
+)
 # A script, unless it only holds data or counts visitors, or a frame, unless it shows a file or a film.
 _PROGRAM = (
-    r"<script(?![^<>]{0,500}(?:json|math/|mathjax|analytics|gtag|tagmanager|stats|plausible|matomo|beacon|hm\.baidu))"
-    r"|<i?frame\b(?![^<>]{0,500}(?:\.pdf|youtube|vimeo|tagmanager))"
+    rf"<script(?![^<>]{{0,500}}(?:json|math/|analytics|stats|beacon|{site_markup.PASSIVE_SCRIPTS.pattern}))"
+    rf"|<i?frame\b(?![^<>]{{0,500}}(?:\.pdf|{site_markup.PASSIVE_FRAMES.pattern}))"
 )
 _MOVED_WORDS = r"redirect|moved|forward|click here|跳转|跳轉|重定向|移動"
 
@@ -60,7 +64,7 @@ _MOVED_WORDS = r"redirect|moved|forward|click here|跳转|跳轉|重定向|移�
 def find(text: str, around: int, head: "Head", source: str, *, is_complete: bool) -> str | None:
     """The note for a page whose short `text` is not its content. `around` counts the characters of its menus.
 
-    With `is_complete`, neither its shortness nor a `<noscript>` notice shows that it waits for a script.
+    `is_complete` says that the page is known to be static, so being short does not mean that it needs JavaScript.
     """
     if _is_challenge(text, head.title, source):
         return CHALLENGE

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache, cached_property
 from itertools import islice
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.markdown.markup import class_of, elements, short_text
 from outfetch.reading.html.styles import Hiding, hiding_of, hiding_selectors
@@ -13,14 +14,16 @@ _NEVER_TEXT = (
     "script,style,svg,iframe,object,canvas,video,audio,select,datalist,textarea,rp,noembed,noframes,"
     "title,dialog:not([open]),input:not([type=checkbox]),template"
 )
-_SCREEN_READER_CLASSES = frozenset(("sr-only", "visually-hidden", "visuallyhidden", "screen-reader-text"))
-_HIDING_CLASSES = frozenset(("hidden", "d-none", "is-hidden", "invisible"))
-_SUSPECTS = "[hidden],[style],noscript,[class*=hidden],.sr-only,.screen-reader-text,.d-none,.invisible"
+_SCREEN_READER_CLASSES = frozenset(("sr-only", "visually-hidden", "visuallyhidden", *site_markup.SCREEN_READER_CLASSES))
+_HIDING_CLASSES = frozenset(("hidden", "invisible", *site_markup.HIDING_CLASSES))
+_SUSPECTS = "[hidden],[style],noscript,[class*=hidden]" + "".join(
+    f",.{name}" for name in sorted(_SCREEN_READER_CLASSES | _HIDING_CLASSES) if "hidden" not in name
+)
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]!?(?:block|flex|grid|inline|table|contents|visible|not-sr)")
 _PANEL_GROUP_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|faq")
 _PANEL_NAME = re.compile(rf"{_PANEL_GROUP_NAME.pattern}|panel|answer|spoiler|toggle|expand|more")
-_STREAMED_ID = re.compile(r"(?:\w*[SP]):[0-9a-f]+")
-_CONTROL_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target", "data-tab")
+_STREAMED_ID = re.compile(site_markup.STREAMED_IDS.pattern)
+_CONTROL_ATTRIBUTES = ("aria-controls", "data-target", *site_markup.PANEL_TARGETS, "data-tab")
 _OVERLAY_NAME = re.compile(r"modal|dialog|popup|cookie|consent|menu")
 _MAX_NAME_CHARS = 300
 _MIN_BODY_SIZE = 500
@@ -47,7 +50,7 @@ def remove_unseen(
     for answer in _answers([each for each, hiding in unseen.items() if hiding is Hiding.SWITCHED_OFF]):
         del unseen[answer]
 
-    # With each unseen element out of the tree, every text is measured once, however they nest.
+    # Take them all out before measuring them, so that text in nested hidden elements is counted once.
     placeholders = {element: Text("") for element in unseen}
     for element, placeholder in placeholders.items():
         element.replace_with(placeholder)
@@ -131,7 +134,7 @@ def place_templates(body: Element) -> None:
 
 def _show_empty_dates(body: Element) -> None:
     """Write out the dates that a script was meant to write."""
-    for element in body.select("time:empty,.timeago:empty"):
+    for element in body.select(f"time:empty,{site_markup.EMPTY_DATES.selector}"):
         if found := re.match(r"\d{4}-\d\d-\d\d", element.attr("datetime") or element.attr("title") or ""):
             element.text = found[0]
 
@@ -152,7 +155,8 @@ def _hidden_by_attributes(body: Element) -> Iterator[tuple[Element, Hiding]]:
         if style := element.attr("style"):
             has_no_font = "font-size:0" in style or "font-size: 0" in style
             sizes_children = has_no_font and element.select_one("[class],[style*=font-size]") is not None
-            hiding = by_style(style, element.tag == "img", element.attr("data-w-id") is not None, sizes_children)
+            fades_in = element.matches(site_markup.FADING_IN.selector)
+            hiding = by_style(style, element.tag == "img", fades_in, sizes_children)
         if not hiding and (element.tag == "noscript" or element.attr("hidden") not in (None, "until-found")):
             hiding = Hiding.SWITCHED_OFF
         if hiding := hiding or by_classes(element.attr("class") or ""):

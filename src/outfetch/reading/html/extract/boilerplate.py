@@ -2,17 +2,18 @@
 
 import re
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import HEADING_LEVELS, Box
 from outfetch.reading.html.extract.measures import NO_HEADING, Measures
 from outfetch.reading.html.extract.words import COMMENT_NAMES, name_words
 
-# These name a box that is never the content. The others also name parts of it: a `modal` of a product's details.
+# These name a box that is never the content. The rest of `_NAMES` may: a `modal` can hold a product's details.
 _SIDE_NAMES = frozenset(
-    "ad ads adv advert advertisement advertising adsbygoogle sponsor sponsored share sharing social sharedaddy "  # noqa: SIM905
-    "bdsharebuttonbox related recommend recommended recommendations popular trending rank ranking hot tuijian xgyd "
-    "newsletter subscribe subscription signup cookie cookies consent gdpr breadcrumb breadcrumbs crumb taboola "
-    "outbrain paywall sidebar complementary footer copyright respond".split()
-)
+    "ad ads adv advert advertisement advertising sponsor sponsored share sharing social related recommend "  # noqa: SIM905
+    "recommended recommendations popular trending rank ranking hot tuijian xgyd newsletter subscribe subscription "
+    "signup cookie cookies consent gdpr breadcrumb breadcrumbs crumb paywall sidebar complementary footer "
+    "copyright".split()
+).union(site_markup.SIDE_BOXES)
 # An article may be a ranking itself, so these count only for a box of links.
 _LIST_NAMES = frozenset(("rank", "ranking", "hot", "popular", "trending", "recommend", "recommended", "teaser", "toc"))
 _MIN_LIST_LINK_SHARE = 0.2
@@ -20,8 +21,8 @@ _NAMES = _SIDE_NAMES | frozenset(
     "promo banner cta pagination pager toolbar teaser login modal popup tags nav navbar navigation menu side foot "  # noqa: SIM905
     "credit credits player toc comments".split()
 )
-# A consent manager's panel is long, plain prose, which the model may well believe in.
-_CONSENT_MANAGERS = frozenset(("onetrust", "cookiebot", "cookiebanner", "cookiebar"))
+# Each of these names a cookie panel by itself. Otherwise it takes two words, as in "cookie-bar".
+_CONSENT_MANAGERS = frozenset(("cookiebanner", "cookiebar", *site_markup.CONSENT_PANELS))
 _CONSENT_NAMES = _CONSENT_MANAGERS | {"cookie", "cookies", "consent", "gdpr"}
 _PANEL_NAMES = _CONSENT_MANAGERS | {"banner", "bar", "modal", "dialog", "popup"}
 _SURROUNDING_NAMES = _SIDE_NAMES | COMMENT_NAMES | _CONSENT_NAMES
@@ -57,7 +58,7 @@ def is_named(box: Box, measures: Measures) -> bool:
 
 
 def may_surround(box: Box) -> bool:
-    """A quick test that most boxes fail, and that each of the next three needs."""
+    """Whether it could be a side box, a cookie panel or comments. This is quick, and rules out most boxes."""
     return not _SURROUNDING_NAMES.isdisjoint(name_words(box.names))
 
 

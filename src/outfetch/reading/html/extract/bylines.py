@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import Block
 from outfetch.reading.html.dom import Element
 
@@ -36,8 +37,8 @@ _OTHER_DATE = re.compile(
     re.IGNORECASE,
 )
 _PROFILE_URL = re.compile(
-    r"(?:^|/)(?:users?|u|members?|membres?|profiles?|profil|people|space|usercard)[/.?-]|memberlist|[?&;]u(?:id)?=\d|/[@~]"
-    r"|action=profile|showuser",
+    r"(?:^|/)(?:users?|u|members?|membres?|profiles?|profil|people|usercard)[/.?-]|[?&;]u(?:id)?=\d|/[@~]"
+    f"|{site_markup.PROFILE_URLS.pattern}",
     re.IGNORECASE,
 )
 _AUTHOR_NAME = re.compile(r"author|user[-_]?name|nick|creator|poster|(?<![a-z])(?:name|user)(?![\w-])|[-_]name\b", re.I)

@@ -4,22 +4,22 @@ import re
 from typing import NamedTuple
 
 from outfetch.reading.characters import one_line
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Tree
 from outfetch.reading.html.extract.manuals import is_manual, is_standalone
 from outfetch.reading.html.extract.words import page_words
 from outfetch.reading.html.parsing import Head
 
 _THREAD_URL = re.compile(
-    r"[/.](?:foros?|bbs|club|community|discuss(?:ions?)?|threads?|topics?|questions?|answers|issues|tieba|boards?|talk"
-    r"|sujet|thema|konu|ask|qa|wenda|zhidao)(?:[/.?]|-?\d)|forum|foren[/.]"
-    r"|(?:view|show)(?:topic|thread)|[?&;](?:topic|tid)=|read\.(?:php|cgi)|/(?:t|q|pull|comments)/|/item\?id="
+    r"[/.](?:foros?|bbs|club|community|discuss(?:ions?)?|threads?|topics?|questions?|answers|issues|boards?|talk"
+    r"|sujet|thema|konu|ask|qa|wenda)(?:[/.?]|-?\d)|forum|foren[/.]"
+    rf"|[?&;]topic=|{site_markup.THREAD_URLS.pattern}"
 )
 _DOCUMENTATION_URL = re.compile(
-    r"[/.-](?:(?:api|dev|java|r)?docs?|documentation|manuals?|man\d?|manpages|references?|api|handbook|wiki|pkg|spec)[/.]"
-    r"|//(?:developers?|learn)\.|readthedocs|perldoc|hexdocs"
+    r"[/.-](?:(?:api|dev)?docs?|documentation|manuals?|man\d?|manpages|references?|api|handbook|wiki|pkg|spec)[/.]"
+    rf"|//(?:developers?|learn)\.|{site_markup.DOCUMENTATION_URLS.pattern}"
 )
-_FORUM_SOFTWARE = ("discuz", "phpwind", "vbulletin", "phpbb", "mybb", "discourse", "nodebb", "flarum", "woltlab")
-_FORUM_TITLES = ("论坛", "論壇", "贴吧", "討論區", "掲示板", "知恵袋", "게시판", "форум", "forum", "powered by discuz")
+_FORUM_TITLES = ("论坛", "論壇", "討論區", "掲示板", "게시판", "форум", "forum", *site_markup.FORUM_TITLES)
 _THREAD_TYPES = frozenset(("schema:DiscussionForumPosting", "schema:QAPage"))
 _OTHER_TYPES = frozenset(("schema:NewsArticle", "schema:BlogPosting", "schema:Product", "schema:Recipe", "og:product"))
 _MAX_CHARS = 500
@@ -57,5 +57,6 @@ def _suggests_thread(url: str, title: str, generator: str, words: set[str]) -> b
         return True
     if not _OTHER_TYPES.isdisjoint(words):
         return False
-    is_named = any(name in generator for name in _FORUM_SOFTWARE) or any(word in title for word in _FORUM_TITLES)
+    is_named = any(name in generator for name in site_markup.FORUM_GENERATORS)
+    is_named = is_named or any(word in title for word in _FORUM_TITLES)
     return is_named or bool(_THREAD_URL.search(url)) or None

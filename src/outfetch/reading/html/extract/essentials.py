@@ -1,4 +1,4 @@
-"""Keep the small things that a reader comes for, which the model has little cause to value: it is scored by words.
+"""Keep the short blocks that matter most. The model was fitted on word counts, so it undervalues them.
 
 They are the title, the lead under it, a price, a table of data, and the heading or question over a kept text.
 """
@@ -15,7 +15,7 @@ _BLOCKS_NEAR_TITLE = 40
 _MAX_PRICE_SIZE = 60
 _MAX_PRICES = 2
 _MIN_LIST_ITEMS = 3
-# Under this, the model is sure, or a sign of boilerplate has set the chance to nothing.
+# A block scored under this is not brought back: the model is sure, or a rule has set its score to zero.
 _POSSIBLE = 0.02
 
 

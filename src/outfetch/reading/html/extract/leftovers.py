@@ -9,7 +9,7 @@ from outfetch.reading.html.markdown.markup import LABEL_CLASS
 
 _MAX_CONTROL_SIZE = 13
 _MIN_DUPLICATE_SIZE = 60
-# A page often holds a passage twice, for wide screens and for narrow ones. A refrain comes more often.
+# A page often holds a passage twice, for wide screens and for narrow ones. Text that repeats more often is meant to.
 _MAX_COPIES = 3
 
 

@@ -8,6 +8,7 @@ import re
 from itertools import accumulate
 from operator import mul
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import Box, Layout
 from outfetch.reading.html.dom import Element, Tree
 from outfetch.reading.html.extract import boilerplate
@@ -15,17 +16,8 @@ from outfetch.reading.html.extract.landmarks import MAIN
 from outfetch.reading.html.extract.measures import NO_HEADING, Measures
 from outfetch.reading.html.extract.words import name_words
 
-_GENERATORS = re.compile(
-    r"sphinx|docutils|doxygen|docbook|gtk-doc|gi-docgen|mkdocs|zensical|mdbook|rustdoc|javadoc|makeinfo|texi2|asciidoc"
-    r"|antora|docusaurus|vitepress|vuepress|starlight|gitbook|honkit|docfx|exdoc|odoc|pdoc|pydoctor|dartdoc|pandoc"
-    r"|latex2html|tex4ht|hevea|groff|mediawiki|dokuwiki|bookdown|quarto|rspress|publican|\bdaps\b|\bdita\b",
-    re.IGNORECASE,
-)
-# For the generators that do not sign their pages: Sphinx, Doxygen, Haddock, mdBook, TypeDoc, Dokka, Documenter
-# and Scribble.
-_STYLE_SHEETS = re.compile(
-    r"(?:^|/)_static/\w|doxygen|linuwial|ocean\.css|css/chrome[.-]|typedoc|dokka|documenter|scribble\.css"
-)
+_GENERATORS = re.compile(site_markup.MANUAL_GENERATORS.pattern, re.IGNORECASE)
+_STYLE_SHEETS = re.compile(site_markup.MANUAL_STYLE_SHEETS.pattern)
 _NOT_RELATIVE = re.compile(r"\w+:|/|[^#]*\?")
 _SIBLING_PAGE_OR_PLACE = re.compile(r"[\w.][\w./-]{0,200}\.html?(?:#|$)|#\w")
 _FROM_ELSEWHERE = ":is(script,img,iframe):is([src^=http],[src^='/']),link[rel=stylesheet]:is([href^=http],[href^='/'])"
@@ -34,13 +26,10 @@ _MIN_LINKS = 2
 _MIN_LINKS_WITHOUT_CODE = 5
 _MAX_IMAGES = 5
 
-_NAVIGATION_NAMES = frozenset(
-    ("navbar", "navheader", "navfooter", "navpath", "navbox", "sidebar", "sphinxsidebar", "breadcrumb", "breadcrumbs")
-)
-# After the title, these may be a chapter's own menu or list of related pages.
+_NAVIGATION_NAMES = frozenset(("navbar", "sidebar", "breadcrumb", "breadcrumbs", *site_markup.MANUAL_MENUS))
+_FOOTER_NAMES = frozenset(("footer", *site_markup.MANUAL_FOOTERS))
+# The added names count only above the title. Below it, they may name a chapter's own menu or related pages.
 _TOP_NAMES = _NAVIGATION_NAMES | {"nav", "navigation", "menu", "tabs", "related", "toolbar", "skip"}
-# In DocBook, a sidebar is a note in the text.
-_DOCBOOK_SIDEBAR = ":is(.section,.sect1,.sect2,.chapter) > div.sidebar"
 _MAX_FOOTER_SIZE = 600
 _REGION_SHARE = 0.9
 
@@ -96,7 +85,7 @@ def manual_content(layout: Layout, measures: Measures) -> list[bool]:
 
 
 def fill_reference(keep: list[bool], layout: Layout, measures: Measures) -> None:
-    """For documentation of an unknown make: keep, as in a manual, the box that holds what is kept already."""
+    """For documentation from an unknown generator: treat the box around the kept blocks as a manual, and keep it."""
     kept = [0, *accumulate(map(mul, keep, measures.sizes))]
     title_at = measures.title_at
     region = next(
@@ -116,7 +105,7 @@ def fill_reference(keep: list[bool], layout: Layout, measures: Measures) -> None
             and start < box.start < end
             and kept[box.end] == kept[box.start]
             and boilerplate.is_named(box, measures)
-            and not box.element.matches(_DOCBOOK_SIDEBAR)
+            and not box.element.matches(site_markup.SIDEBAR_NOTES.selector)
         ):
             whole[box.start : box.end] = [False] * (box.end - box.start)
     for index in range(max(start, region.start), end):
@@ -129,13 +118,13 @@ def _is_navigation(box: Box, measures: Measures, title_at: int) -> bool:
         return False
     if end == len(measures.sizes) and measures.size(start, end) < _MAX_FOOTER_SIZE:
         names = name_words(box.names)
-        if ("footer" in names or "navfooter" in names) and box.tag != "section" and "section" not in names:
+        if not _FOOTER_NAMES.isdisjoint(names) and box.tag != "section" and "section" not in names:
             return True
     if measures.link_share(start, end) <= 0.5:
         return False
     if end <= title_at:
         return not _TOP_NAMES.isdisjoint(name_words(box.names))
-    if box.element.matches(_DOCBOOK_SIDEBAR):
+    if box.element.matches(site_markup.SIDEBAR_NOTES.selector):
         return False
     # A section's id is made of its heading's words, so only classes count.
     return not _NAVIGATION_NAMES.isdisjoint(name_words(box.names.partition("#")[0])) and box.tag != "aside"

@@ -19,7 +19,7 @@ MAX_TREES = 256
 
 Features = dict[str, Sequence[float]]
 Scope = tuple[Features, list[int] | None]
-"""Features of some things, and the index of each block's thing. With None, the things are the blocks."""
+"""Feature columns, and each block's row in them. With None, there is one row for each block."""
 
 
 class Lexicon:
@@ -34,7 +34,9 @@ class Lexicon:
 
 
 class Model:
-    """Each tree asks the same four questions on every path, so its answers are the four bits of a leaf's number.
+    """Scores how likely each block of a page is to be content, with boosted trees.
+
+    Each tree asks the same four questions on every path, so its answers are the four bits of a leaf's number.
 
     That lets one big integer stand for a feature, with a byte for each block, and one addition put a question
     to the whole page: a byte's top bit comes on where the feature is over the threshold.
@@ -92,7 +94,7 @@ class Model:
 
 
 def _spreader(owners: list[int] | None) -> Callable[[bytes], bytes]:
-    """A function from a byte for each thing to a byte for each block."""
+    """A function that expands a column from a byte for each row to a byte for each block."""
     if owners is None:
         return bytes
     if max(owners) > 255:

@@ -10,8 +10,8 @@ _SUBSTANTIAL_SIZE = 400
 # Less than that still matters beside a content that is itself short.
 _MIN_SIZE = 200
 _MIN_SHARE_OF_CONTENT = 0.25
-# A list of links is the point of an index or a front page, which has little else to say. These are
-# multiples of the content's size.
+# Dropped links get a note once they are this many times the content's size. The bar is lower on a page of short
+# lines, such as an index or a front page, where the links are what a reader came for.
 _LINKS_BESIDE_ARTICLE = 3
 _LINKS_BESIDE_LINES = 0.4
 _MIN_PARAGRAPH_CHARS = 80

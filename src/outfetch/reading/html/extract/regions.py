@@ -26,7 +26,7 @@ _MAX_LABEL_SIZE = 60
 
 
 class _Part(NamedTuple):
-    """A largest box with no block voted in, or such a block that stands directly in `parent`, with no `box`."""
+    """A stretch that was voted out: a whole `box`, or with no `box`, one block that stands directly in `parent`."""
 
     start: int
     end: int
@@ -46,6 +46,8 @@ def whole_regions(
 
 
 class _Regions:
+    """Finds a page's regions, and restores to `keep` the parts of them that were voted out but are not boilerplate."""
+
     def __init__(self, votes: list[bool], chances: list[float], layout: Layout, measures: Measures) -> None:
         self.keep = votes.copy()
         self._votes = votes
@@ -125,7 +127,7 @@ class _Regions:
         if self._is_boilerplate(part):
             return
         self.keep[part.start : part.end] = [True] * (part.end - part.start)
-        # A box inside the part may still say what it is.
+        # A box inside the part is dropped again if its name marks it as boilerplate.
         seen = {part.parent, part.box}
         for block in self._layout.blocks[part.start : part.end]:
             box: Box | None = block.box

@@ -1,7 +1,7 @@
 """Overrule the model's votes on what stands around an article.
 
-The model knows English pages best. Elsewhere it is unsure of ranking lists, comments and side boxes, and a vote near
-the cut keeps half of each. These rules need no words, and they decide for a whole box or for none of it.
+The model knows English pages best. Elsewhere it is unsure of ranking lists, comments and side boxes, and a score near
+the threshold keeps half of each. These rules need no words, and they decide for a whole box or for none of it.
 """
 
 from itertools import accumulate, chain
@@ -11,12 +11,12 @@ from outfetch.reading.html.blocks import Layout
 from outfetch.reading.html.extract import boilerplate
 from outfetch.reading.html.extract.measures import Measures
 
-# An article has this much text in one run, which is this share of all the prose that the model believes in.
+# A page is an article if its longest run of prose has this size, and this share of all prose, weighted by score.
 _MIN_ARTICLE_SIZE = 300
 _MIN_ARTICLE_SHARE = 0.3
 _BODY_SHARE = 0.7
 _LINK_LINE_SHARE = 0.3
-# More likely links than this between the title and the text make it a shop's shelf, and the text its blurb.
+# With more bytes of well-scored links than this between the title and the text, treat the page as a product list.
 _MAX_LEAD_LINKS_SIZE = 500
 _LINK_DISCOUNT = 0.2
 _MAX_SIDE_BOX_CHANCE = 0.6

@@ -11,6 +11,7 @@ from collections.abc import Container, Iterable, Iterator
 from itertools import accumulate, compress
 from typing import NamedTuple
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import Box, Layout
 from outfetch.reading.html.extract.bylines import (
     MAX_LINE_CHARS,
@@ -25,9 +26,8 @@ from outfetch.reading.html.extract.measures import Measures
 _DIGITS = re.compile(r"[\d#].*")
 _NUMBERS = re.compile(r"\d+")
 _SIGNATURE = re.compile(r"signat|\bsig(?:n|line)?\b", re.IGNORECASE)
-_ATTACHMENT = re.compile(r"attach(?:box|ment)|pattl", re.IGNORECASE)
+_ATTACHMENT = re.compile(f"attachment|{site_markup.POST_ATTACHMENTS.pattern}", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|review", re.IGNORECASE)
-_EXPAND_QUOTE = "Click to expand..."
 _STYLES_TRIED = 4
 _BODY_SHARE = 0.85
 _MIN_BODY_SHARE_OF_POSTS = 0.4
@@ -36,7 +36,7 @@ _MIN_TITLE_SIZE = 25
 _TITLE_END_CHARS = 8
 _MIN_REMARK_SIZE = 60
 _MAX_QUOTE_SIZE = 200
-# A reading as a thread that loses more of what the model is sure of has misread the page.
+# The page is not a thread if its posts hold less than this share of the text that the model scores above `_SURE`.
 _SURE = 0.7
 _MIN_SHARE_OF_SURE_TEXT = 0.8
 # Without a hint that the page is a thread, more text than this before the posts is an article, and they its comments.
@@ -45,6 +45,8 @@ _MAX_OPENING_SIZE_BEFORE_COMMENTS = 300
 
 
 class Thread(NamedTuple):
+    """The blocks to keep of a thread, and each post's header by the index of its first block."""
+
     keep: list[bool]
     bylines: dict[int, str]
     trimmings: set[int]
@@ -59,7 +61,10 @@ class _Post(NamedTuple):
 
 
 class _Candidate(NamedTuple):
+    """One way to divide the page into posts."""
+
     mass: float
+    """The size of the posts' bodies, weighted by the model's scores."""
     posts: list[_Post]
     bodies: list[Box]
     """All boxes marked up as a body, also those of posts whose date was not recognised."""
@@ -75,7 +80,7 @@ def find_thread(
         return None
     signatures = _blocks_named(_SIGNATURE, layout)
     said = _own_sizes(measures, signatures, dates)
-    # Even text that the model doubts counts for something, since it doubts all comments.
+    # The model scores all comments low, so every block gets a little weight whatever its score.
     mass = [0, *accumulate([(chance + 0.1) * size for chance, size in zip(chances, said, strict=True)])]
     found = _best_candidate(dates, layout, mass)
     if is_hinted:
@@ -103,14 +108,14 @@ def find_thread(
         if name or date:
             bylines[post.body[0]] = " · ".join(filter(None, (name, date)))
     trimmings = {index for post in posts for index in _around_body(post)}
-    controls = [index for index, text in enumerate(measures.texts) if text == _EXPAND_QUOTE]
+    controls = [index for index, text in enumerate(measures.texts) if text in site_markup.QUOTE_CONTROLS.rows]
     for index in (*controls, *_requoted(kept, layout, measures)):
         kept[index] = False
     return Thread(kept, bylines, trimmings)
 
 
 def _own_sizes(measures: Measures, signatures: set[int], dates: Container[int]) -> list[float]:
-    """How much of each block someone wrote for this post. Beside a reply of three words, the frame is most of a post.
+    """The size of the text that a poster wrote in each block, so that a profile does not outweigh a short reply.
 
     Links, signatures, date lines and whatever stands several times, its numbers aside, count for nothing.
     """

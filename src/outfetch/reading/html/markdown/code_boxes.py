@@ -5,22 +5,17 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import BLOCK_TAGS
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.markdown.listings import LANGUAGES, language
 from outfetch.reading.html.markdown.markup import class_of, elements, is_same_kind
 
-# Editors and highlighters that set each line in an element of its own.
-_LINE_HOLDERS = (
-    ".cm-content,.CodeMirror-code,.view-lines,.ace_text-layer,.crayon-pre,.urvanov-syntax-highlighter-pre,"
-    ".syntaxhighlighter td.code,.syntaxhighlighter > .lines,.dp-highlighter > ol,.enlighter-code > .enlighter,"
-    ".blockcode > div > ol,.ltx_listing,.lstlisting,.react-code-lines,.ql-code-block-container,.SCodeFlow > table,"
-    "div.csharpcode,div.fragment:has(> div.line),table.highlight:has([class*=code],[class*=line])"
-)
-_LINE_CLASS = re.compile(r"code[-_]*line(?![a-z-])|(?:blob|lines)-code\b")
+_LINE_HOLDERS = site_markup.LINE_HOLDERS.selector
+_LINE_CLASS = re.compile(rf"code[-_]*line(?![a-z-])|{site_markup.CODE_LINES.pattern}")
 _CODE_CLASS = re.compile(
-    r"(?<![a-z])(?:(?:source|php|block)?code(?:block|box|body|main|content|sample|snippet|colorer)?|highlight(?:er)?"
-    r"|hljs|syntax|prettyprint|terminal|programlisting|literallayout|verbatim)(?![a-z])|language-"
+    r"(?<![a-z])(?:(?:source|php|block)?code(?:block|box|body|main|content|sample|snippet)?|highlight(?:er)?"
+    rf"|syntax|terminal|verbatim|{site_markup.CODE_BOXES.pattern})(?![a-z])|language-"
 )
 _MONOSPACED = re.compile(r"monospace|courier|consolas|monaco|menlo", re.IGNORECASE)
 _KEEPS_SPACE = re.compile(r"white-space: ?(?:pre|break-spaces)|whitespace-pre")
@@ -54,7 +49,7 @@ def make_listings(candidates: list[Element]) -> None:
                 lines.append(element)
         elif element.tag in ("code", "tt") or (element.tag in ("span", "font") and _is_monospaced(element)):
             if element.select_one("br") and not element.closest("th,dt,h1,h2,h3,h4,h5,h6,a"):
-                # An unclosed `<font>` nests each line in the last, and the outermost has answered for them all.
+                # An unclosed `<font>` nests each line in the last, so only the outermost is judged.
                 if element.parent not in judged:
                     _make_pre_if_code(element)
                 judged.add(element)
@@ -80,7 +75,7 @@ def _known_holder(element: Element) -> Element | None:
     """The element that holds a whole listing, if `element` is its wrapper, itself or one of its lines."""
     if element.tag in ("xmp", "listing") or element.matches(_LINE_HOLDERS):
         return element
-    if element.matches("div:is(.syntaxhighlighter,.dp-highlighter,.blockcode),blockquote.SCodeFlow"):
+    if element.matches(site_markup.LINE_HOLDER_WRAPPERS.selector):
         return element.select_one(_LINE_HOLDERS)
     if element.tag not in ("div", "td") or not _LINE_CLASS.search(class_of(element)) or element.select_one("pre,p"):
         return None
@@ -99,7 +94,7 @@ def _is_block_of_code(code: Element) -> bool:
         return False
     if code.select_one("br,div,span.line"):
         return not code.closest("td") or _is_layout_cell(code)
-    if code.matches(".bbc_code,.codebox code,.codeblock code"):
+    if code.matches(site_markup.BLOCK_CODE.selector):
         return True
     around = (code.previous_sibling, code.next_sibling)
     is_alone = not any(type(node) is Text and node.data.strip() for node in around)
@@ -107,8 +102,7 @@ def _is_block_of_code(code: Element) -> bool:
         return is_alone and code.matches("p + code:has(+ p),p + code:last-child") and _reads_as_code(code)
     if _keeps_space(code) or _CODE_CLASS.search(class_of(code)):
         return True
-    # Sphinx's inline code has each word in a span.
-    return is_alone and not code.matches("span > *,td > *,.literal")
+    return is_alone and not code.matches(f"span > *,td > *,{site_markup.INLINE_CODE.selector}")
 
 
 def _is_layout_cell(code: Element) -> bool:
@@ -118,7 +112,8 @@ def _is_layout_cell(code: Element) -> bool:
 
 def _is_styled_as_code(box: Element) -> bool:
     """A box that is named or set as code, and holds no other such box."""
-    if not (_CODE_CLASS.search(class_of(box)) or _is_monospaced(box) or box.matches("textarea[name=code]")):
+    is_named = _CODE_CLASS.search(class_of(box)) or box.matches(site_markup.CODE_TEXTAREAS.selector)
+    if not (is_named or _is_monospaced(box)):
         return False
     return box.select_one(f"{_NOT_IN_CODE},div[class*=code i],td[class*=code i],code") is None
 
@@ -196,7 +191,7 @@ def _neighbour(line: Element, *, forward: bool) -> Element | None:
 
 
 def _make_pre(listing: Element) -> None:
-    listing.remove(".ttc,thead")  # Doxygen's tooltips, and the headings of a table of lines.
+    listing.remove(f"thead,{site_markup.LISTING_TOOLTIPS.selector}")
     if listing.select_one("br,div + div,p,tr,li") and not (_keeps_space(listing) and listing.select_one("br")):
         # Elements end the lines, so the newlines only lay out the page's source.
         for node in list(listing.descendants):

@@ -2,6 +2,7 @@
 
 import re
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.markdown.markup import class_of
 
@@ -12,8 +13,9 @@ _NO_DOCUMENT = re.compile(r"about:|javascript:|data:|blob:|[^?#]*\.(?:swf|svg|gi
 # Advertisements, trackers and widgets, by the words in their address, class or id.
 _NOT_CONTENT = re.compile(
     r"(?<![a-z])(?:ads?|adv|pixel|sync|login|chat|comments?|banner|sandbox)(?![a-z])|advert|adse[nr]|"
-    r"adclient|doubleclick|syndication|tagmanager|analytics|track(?:er|ing)|captcha|consent|privacy|"
-    r"newsletter|subscri|safeframe|(?:plugins|widgets?)/(?:like|share|follow)|(?:like|share|follow|tweet)[-_]?b(?:utto|t)n"
+    r"adclient|analytics|track(?:er|ing)|captcha|consent|privacy|"
+    r"newsletter|subscri|widgets?/(?:like|share|follow)|(?:like|share|follow|tweet)[-_]?b(?:utto|t)n"
+    f"|{site_markup.AD_FRAMES.pattern}"
 )
 _MIN_PIXELS = {"width": 150, "height": 100}
 _MAX_TITLE_CHARS = 100

@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import islice
 from urllib.parse import unquote
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import BLOCK_TAGS, Box, Layout
 from outfetch.reading.html.dom import Element, Node, Text
 from outfetch.reading.html.markdown.markup import HIDDEN, class_of, elements, first_texts, reveal, short_text, verbatim
@@ -15,10 +16,13 @@ LABEL = re.compile(rf"[\[(（［〔【]?\s?({_NUMBER})(?::\d\d?)?\s?[\])）］�
 MAX_LABEL_CHARS = 12
 MAX_NOTE_CHARS = 10_000
 
-_NOTE_WORDS = re.compile(r"note|(?<![a-z])(?:fn|ftn|edn)|foot")
+_NOTE_WORDS = re.compile(f"note|(?<![a-z])(?:fn|{site_markup.NOTE_MARKS.pattern})|foot")
 _NOTE_LIST = re.compile(r"(?<![a-z])(?<!has.)(?<!with.)(?:foot|side|end|margin)-?notes?(?![a-z])")
 _REFERENCES = ("aria-describedby", "aria-controls", "popovertarget")
-_BACKLINKS = "[class*=backlink],[class*=backref],[class*=footnote-back],[class*=footnote-return],.reversefootnote"
+_BACKLINKS = (
+    "[class*=backlink],[class*=backref],[class*=footnote-back],[class*=footnote-return],"
+    + site_markup.NOTE_BACKLINKS.selector
+)
 _OUT_OF_CONTENT = f"footer,nav,template,dialog,[role=contentinfo],{HIDDEN}"
 _MAX_NAME_CHARS = 30
 
@@ -26,7 +30,7 @@ _MAX_NAME_CHARS = 30
 class Footnotes:
     """The footnotes of a page, each with the marks that refer to it. Making it rewrites `body`.
 
-    `links` may be marks, and `named` have a class that speaks of notes.
+    `links` are the links that may be marks, and `named` the elements with "note" in their class.
     """
 
     def __init__(self, body: Element, links: list[Element], named: list[Element]) -> None:
@@ -61,7 +65,8 @@ class Footnotes:
         uses = Counter(name for name, _ in {(_target_name(link), label) for link, label in marks})
         for link, label in marks:
             name = _target_name(link)
-            target = targets.get(name) or targets.get(unquote(name)) or targets.get(f"user-content-{name}")
+            spellings = (name, unquote(name), *[prefix + name for prefix in site_markup.NOTE_ID_PREFIXES])
+            target = next(filter(None, map(targets.get, spellings)), None)
             if target is None or target in cited_from or not link.closest("body") or link.closest(HIDDEN):
                 continue
             if target not in self._notes:
@@ -90,7 +95,7 @@ class Footnotes:
         for part in parts:
             part.remove(_BACKLINKS)
             for link in part.select('a[href*="#"]'):
-                if not any(map(str.isalnum, link.text)) or link.has_class("footnote-number"):
+                if not any(map(str.isalnum, link.text)) or link.matches(site_markup.NOTE_NUMBERS.selector):
                     link.clear()
         if note.tag == "table":
             note.attrs["role"] = "presentation"

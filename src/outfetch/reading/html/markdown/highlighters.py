@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Node, Text
 from outfetch.reading.html.markdown.listings import GUTTER_CLASS, LANGUAGES, code_text, language
 from outfetch.reading.html.markdown.markup import LABEL_CLASS, class_of, elements, label, short_text
 
 _BAR_WORDS = re.compile(
-    r"\b(?:copy|copied|code|to|clipboard|content_copy|plain(?:text)?|te?xt|view|raw|source|print|wrap|edit|run|expand"
-    r"|select|all|language|try)\b|[复複][制製]|已|一键|代[码碼]|如下|语言|运行|展开|解读|收起|登录后|コピー|[:：!?\[\]]"
+    r"\b(?:copy|copied|code|to|clipboard|plain(?:text)?|te?xt|view|raw|source|print|wrap|edit|run|expand"
+    r"|select|all|language|try)\b|[复複][制製]|已|一键|代[码碼]|如下|语言|运行|展开|收起|コピー|[:：!?\[\]]"
+    f"|{site_markup.TOOLBAR_WORDS.pattern}"
 )
 _BAR_TAGS = ("div", "span", "button", "a", "figcaption", "header", "small", "label", "ul", "section", "em")
 _CONTROLS = 'button,a[href="#"],a[href^=javascript]'
@@ -22,8 +24,6 @@ _MAX_WRAPPERS = 6
 _MAX_TOOLBAR_CHARS = 200
 _TOOLBAR_CLASS = re.compile(r"toolbar|^bar$|copy-?(?:btn|but|code)")
 _FILE_NAME = re.compile(r"\w[./]\w")
-# A highlighter's own class for a number in the code.
-_NUMBER_TOKEN = ".hljs-number,.token,.mi,.m,.dv,.nu0,.pl-c1,.cm-number,.lit"
 
 
 def tidy_listings(listings: list[Element]) -> None:
@@ -47,7 +47,7 @@ def _remove_line_numbers(pre: Element) -> None:
     for node in pre.descendants:
         if type(node) is Text and node.data.strip().lstrip("0") == str(len(numbers) + 1):
             holder = node.parent
-            if not isinstance(holder, Element) or len(holder) > 1 or holder.matches(_NUMBER_TOKEN):
+            if not isinstance(holder, Element) or len(holder) > 1 or holder.matches(site_markup.NUMBER_TOKENS.selector):
                 continue
             if not numbers or _looks(holder) == _looks(numbers[0]):
                 numbers.append(holder)
@@ -123,9 +123,9 @@ def _numbers(element: Element) -> list[int]:
 
 
 def _is_gutter(element: Element) -> bool:
-    """A column of line numbers is named so, or is a cell that counts up. A `<pre>` that does may be an output."""
+    """Whether it is a column of line numbers: named so, or a cell that counts up. A bare `<pre>` may be output."""
     numbers = _numbers(element)
-    if numbers and (GUTTER_CLASS.search(class_of(element)) or element.has_class("lntd")):
+    if numbers and (GUTTER_CLASS.search(class_of(element)) or element.matches(site_markup.LINE_NUMBER_CELLS.selector)):
         return True
     if element.tag != "td" or (len(numbers) < 2 and not (numbers and element.select_one("pre"))):
         return False
@@ -154,7 +154,7 @@ def _is_bar(element: Element, pre: Element, *, names_language: bool) -> bool:
 
 
 def _unfold(table: Element) -> None:
-    """A pipe table has no room for a listing's lines. Where listings are its point, set each cell under its heading."""
+    """Turn a table of listings into blocks, each under its column's heading, since a pipe table's cell is one line."""
     if table.attr("role") == "presentation" or table.select_one("table") or table.closest("pre"):
         return
     rows = table.select("tr")
@@ -173,8 +173,8 @@ def _unfold(table: Element) -> None:
 
 
 def _is_copy(element: Element, pre: Element) -> bool:
-    """Enlighter keeps the plain source out of sight, and Shiki can draw a listing for a light and a dark screen."""
-    if element.matches(".enlighter-raw,.enlighter-origin"):
+    """Whether `element` repeats `pre`: as hidden plain source, or in the colours of a light or a dark theme."""
+    if element.matches(site_markup.LISTING_COPIES.selector):
         return True
     names = class_of(element) + class_of(pre)
     return element.tag == "pre" and "dark" in names and "light" in names and element.text == pre.text

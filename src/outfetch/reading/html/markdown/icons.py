@@ -2,15 +2,22 @@
 
 import re
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.markdown.markup import HIDDEN, class_of, reveal, short_text
 
 # Text for screen readers is unseen text, so only a name's worth of it is let through.
 _MAX_NAME_CHARS = 60
 _MAX_CELL_CHARS = 200
-_FOR_SCREEN_READERS = ".sr-only,.visually-hidden,.visuallyhidden,.screen-reader-text,.show-for-sr,.a-offscreen"
+_FOR_SCREEN_READERS = ",".join(
+    [
+        ".sr-only,.visually-hidden,.visuallyhidden",
+        *(f".{name}" for name in site_markup.SCREEN_READER_CLASSES),
+        *site_markup.ICON_NAMES,
+    ]
+)
 _ICONS = f"svg,i,img,[aria-label],[title],span:is({_FOR_SCREEN_READERS},[class*=icon])"
-_ICON = re.compile(r"icon|\b(?:fa|bi|lucide|mdi|ri|ti)-")
+_ICON = re.compile(f"icon|{site_markup.ICON_SETS.pattern}")
 _YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes)(?![a-z])")
 _NO = re.compile(r"(?<![a-z])(?:times|xmark|cross|close|x|no)(?![a-z])")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from outfetch.reading.characters import one_line, without_invisible
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import BLOCK_TAGS
 from outfetch.reading.html.dom import Element, Node, Text
 from outfetch.reading.html.links import Links
@@ -28,7 +29,7 @@ _PERMALINKS = frozenset(("", "#", "¶", "§", "🔗", "link", "permalink", "anch
 _MARKUP = re.compile(
     r"(?=[\\`*_\]<])(?:\\(?=[!-/:-@\[-`{-~])|`|\*(?! )|(?<! )\*|(?<!\w)_+(?=\w)|\](?=\()|<(?=[A-Za-z/!?]))"
 )
-_LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", "data-actualsrc", "src")
+_LAZY_SOURCES = ("data-src", "data-original", "data-lazy-src", *site_markup.LAZY_IMAGES, "src")
 _ICON_PIXELS = 32
 
 
@@ -52,6 +53,8 @@ def link(label: str, target: str) -> str:
 
 
 class InlineWriter:
+    """Writes the text, emphasis, links, images and code inside one block, and collects the ids that it meets."""
+
     def __init__(self, links: Links, plain: bool, address_chars: int) -> None:
         self.links = links
         self.address_chars = address_chars
@@ -82,7 +85,7 @@ class InlineWriter:
         return target
 
     def _write(self, nodes: Iterable[Node]) -> str:
-        # One frame a level, since the page may nest 512 deep.
+        # This recurses with one call a level, since a page may nest 512 deep and Python allows 1,000.
         plain, opened = self.plain, self._open
         parts: list[str] = []
         previous_tag = previous_mark = ""

@@ -3,6 +3,7 @@
 import re
 from itertools import islice
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import BLOCK_TAGS
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.markdown.footnotes import LABEL, MAX_LABEL_CHARS, MAX_NOTE_CHARS
@@ -10,18 +11,19 @@ from outfetch.reading.html.markdown.markup import HIDDEN, NOTE_TAG, class_of, el
 
 _NOTE_CLASS = re.compile(r"(?:foot|side|end|margin)[-_]?note(?!-word)")
 _NOTE_ATTRIBUTES = (
-    *("data-footnote", "data-bigfoot-footnote", "data-footnote-content", "data-note", "data-text", "data-content"),
-    *("data-bs-content", "title"),
+    *("data-footnote", "data-footnote-content", "data-note", "data-text", "data-content"),
+    *site_markup.NOTE_ATTRIBUTES,
+    "title",
 )
 _TAG = re.compile(r"</?[a-z][^<>]{0,500}>")
 
 
 def show_inline_notes(candidates: list[Element]) -> None:
-    """`candidates` are elements whose tag or class speaks of notes or tooltips."""
+    """`candidates` are elements whose tag or class suggests a note or a tooltip."""
     for element in candidates:
         if element.tag in BLOCK_TAGS or element.tag in ("label", "input") or not element.closest("body"):
             continue
-        is_named = element.matches("sup[data-text],d-footnote") or _NOTE_CLASS.search(class_of(element))
+        is_named = element.matches(site_markup.INLINE_NOTES.selector) or _NOTE_CLASS.search(class_of(element))
         if (is_named or _pops_up_from_mark(element)) and not element.closest(NOTE_TAG):
             _show(element)
 

@@ -3,12 +3,13 @@
 import re
 from itertools import islice
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.markdown.markup import class_of, elements, is_same_kind
 from outfetch.reading.html.markdown.scripts import text_with_scripts
 
 GUTTER_CLASS = re.compile(
-    r"lines?[-_]*(?:n(?:um|o|r)|index)|gutter|numbering|(?:blob|crayon|ln)-nums?\b|ln-n|\bln(?:[tr]|um)?\b"
+    rf"lines?[-_]*(?:n(?:um|o|r)|index)|gutter|numbering|\bln(?:um)?\b|{site_markup.LINE_NUMBERS.pattern}"
 )
 LANGUAGES = frozenset(
     "bash c c# c++ clojure cmake cmd console cpp csharp css dart diff docker dockerfile elixir erlang go golang "  # noqa: SIM905
@@ -24,7 +25,7 @@ _SET_APART = (
 _LINE_TAGS = frozenset(("div", "p", "li", "tr", "pre"))
 _LINE_CLASS = re.compile(r"(?:^|[\s_-]|code)line(?:$|[\s_])")
 _DISPLAYED_AS_LINE = re.compile(r"display: ?(?:block|flex|table-row)")
-# A listing with none of these is its text.
+# A listing with none of these needs no layout: its text is the code.
 _STRUCTURE = (
     "br,button,code + code,span[id] + span[id],[class*=popup],[class*=line i],[class*=gutter],[class*=num],"
     f"[class^=ln],[style*=display],[data-line],{_SET_APART},{','.join(_LINE_TAGS)}"
@@ -33,8 +34,7 @@ _STRUCTURE = (
 _TWIN_LINES = "pre > code,pre > span[id][class]:not(:empty)"
 _NUMBERING = str.maketrans("", "", "0123456789.:|│")
 _LANGUAGE_CLASS = re.compile(
-    r"(?:\blang(?:uage)?-|\bhighlight-(?:source-)?|\bbrush: ?|"
-    r"\bsourcecode |\bsrc src-|^(?:hljs|highlight) (?=\w+$))([\w+#-]+)"
+    rf"(?:{site_markup.LANGUAGE_PREFIXES.pattern}|\blang(?:uage)?-|\bhighlight-|^highlight (?=\w+$))([\w+#-]+)"
 )
 _LANGUAGE = re.compile(r"[\w+#.-]{1,30}")
 _NO_LANGUAGE = frozenset(("default", "none", "nohighlight", "plain", "plaintext", "auto", "undefined", "notranslate"))
@@ -52,7 +52,7 @@ def code_text(pre: Element) -> str:
 
 
 class _Lines:
-    """Some highlighters end a line with an element, some with a newline, and some with both."""
+    """Collects a listing's text with one newline a line, whether an element ends it, a newline, or both."""
 
     def __init__(self, pre: Element) -> None:
         self.parts: list[str] = []
@@ -92,7 +92,7 @@ class _Lines:
 
 def _is_decoration(element: Element) -> bool:
     """A button, a tooltip or a line's number. A number that is part of the code is not set apart from it."""
-    if element.tag == "button" or element.has_class("twoslash-popup-container"):
+    if element.tag == "button" or element.matches(site_markup.PRE_TOOLTIPS.selector):
         return True
     is_gutter = GUTTER_CLASS.search(class_of(element))
     if not (is_gutter or element.matches(_SET_APART)) or element.tag == "code":

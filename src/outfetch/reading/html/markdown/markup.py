@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import compress, islice
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Node, Text
 
 VERBATIM_TAG = "outfetch-verbatim"
@@ -11,15 +12,15 @@ NOTE_TAG = "outfetch-note"
 """A footnote that stands inside its sentence."""
 LABEL_CLASS = "outfetch-label"
 """A paragraph that names what follows it, such as a tab's panel."""
-HIDDEN = '[hidden],[style*="display:none"],[style*="display: none"],.hidden,.d-none'
+HIDDEN = '[hidden],[style*="display:none"],[style*="display: none"],.hidden,' + site_markup.HIDDEN_NOTES.selector
 
-# White space between tags makes pieces of text that add nothing.
+# `short_text` reads this many extra text nodes, since white space between tags makes nodes that add no words.
 _SPARE_PIECES = 20
 _FIRST_NODES = 30
 
 
 class Classes:
-    """The elements of a page by their `class`. Each `[class*=...]` selector would cost as much as all of this."""
+    """An index of a page's elements by `class`. Building it costs about as much as one `[class*=...]` selector."""
 
     def __init__(self, body: Element) -> None:
         self._elements = body.select("[class]")

@@ -6,6 +6,7 @@ from collections import Counter
 from itertools import islice
 from urllib.parse import unquote, unquote_plus
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Text, parse
 from outfetch.reading.html.markdown.markup import VERBATIM_TAG, class_of, elements, short_text, verbatim
 from outfetch.reading.html.markdown.mathml import rebuild_tex
@@ -14,26 +15,23 @@ from outfetch.reading.html.markdown.tex import DELIMITED, has_commands, may_be_t
 _TEX_ATTRIBUTES = ("data-tex", "data-latex", "data-formula", "data-math")
 _NAMED_TEX_ATTRIBUTES = ("data-value", "data-expr", "data-expression", "data-equation", "aria-label")
 _SWITCHES = ("true", "false", "inline", "display", "block")
-_SOURCE_TAGS = ("d-math", "math-renderer", "tex-math", "embed-katex", "mathjax", "latex")
-_SOURCE_CLASSES = ".math.inline,.math.display,.math-inline,.math-display,.language-math,.katex-eq,.wp-katex-eq"
+_SOURCE_TAGS = ("latex", *site_markup.TEX_TAGS)
+_SOURCE_CLASSES = f".math-inline,.math-display,.language-math,{site_markup.TEX_ELEMENTS.selector}"
 _ANNOTATION = "annotation[encoding*=tex i],annotation:not([encoding])"
-# KaTeX, MathJax and MediaWiki draw a formula a second time, beside its source.
-_RENDERINGS = (
-    "mjx-container,.katex,.katex-display,.katex--inline,.katex--display,.mwe-math-element,.MathJax,.MathJax_Display,"
-    ".MathJax_SVG,.MathJax_CHTML,.mjx-chtml,.inline-formula,a:has(> img:only-child)"
-)
+_RENDERINGS = f".inline-formula,a:has(> img:only-child),{site_markup.FORMULA_DRAWINGS.selector}"
 _DISPLAYED = (
     "[display=block],[display=true],[display-mode],[type*=display],[class*=display i],[class*=block],"
-    "[data-formula-type*=block],[data-eeimg='2'],[data-tex=display],[data-display=true],[block],div,section,pre"
+    f"[data-tex=display],[data-display=true],[block],div,section,pre,{site_markup.DISPLAYED_FORMULAS.selector}"
 )
 _NOT_IN_A_FORMULA = "p,h1,h2,h3,h4,li,pre,input,a[href]:not([href^='#'])"
 _FORMULA_CLASS = re.compile(
-    r"(?<![a-z])(?:math(?:jax|quill|code)?|arithmatex|(?:la|ka)?tex(?:render|center)?|mjpage"
-    r"|(?:inline|display|numbered)?(?:formula(?:inl|dsp)?|equation))(?![a-z])"
+    r"(?<![a-z])(?:math(?:code)?|(?:la)?tex(?:render|center)?|(?:inline|display|numbered)?(?:formula|equation)"
+    rf"|{site_markup.FORMULA_CLASSES.pattern})(?![a-z])"
 )
 _SERVICE = re.compile(
-    r"(?:(?:latex|equation|math)(?:\.php)?|cht=tx)[?&](?:[^?]{0,200}&)?(?:latex|tex|formula|math|chl|code)=([^&]+)"
-    r"|(?:latex|latex\.[\w.]{1,30}/(?:eq|\w+\.image)|tex\.cgi)\?([^#]+)"
+    rf"(?:(?:latex|equation|math)(?:\.php)?|{site_markup.FORMULA_SERVICES.pattern})"
+    r"[?&](?:[^?]{0,200}&)?(?:latex|tex|formula|math|chl|code)=([^&]+)"
+    rf"|(?:latex|{site_markup.FORMULA_QUERIES.pattern})\?([^#]+)"
 )
 _SERVICE_OPTIONS = re.compile(r"^(?:\\(?:inline|dpi\{\d+\}|bg[_{]\w+\}?|fn_\w+) ?)+")
 _DOCUMENT = re.compile(r"\\documentclass.{0,2000}?\\begin\{document\}(.*)\\end\{document\}", re.DOTALL)
@@ -153,9 +151,9 @@ def _from_image(image: Element) -> str:
         return unquote_plus(service[1]) if "%2B" in service[1].upper() or "+" not in alt else alt
     if DELIMITED.fullmatch(alt) or has_commands(alt):
         return _from_comment(image) or alt
-    if image.matches(".math,.latex,.tex,[class^=mwe-math]"):
+    if image.matches(f".math,.latex,.tex,{site_markup.FORMULA_IMAGES.selector}"):
         return alt
-    # A picture of a Formula One car has such a class too.
+    # A class such as "formula-1" is no proof, so the alt text must also look like TeX.
     is_formula = _is_named_formula(image) or unquote(address).endswith(f"/{alt}")
     return alt if is_formula and may_be_tex(alt) else ""
 
@@ -185,7 +183,7 @@ def _from_stripped_katex(mathml: Element) -> str:
 def _from_attribute(element: Element) -> str:
     if element.select_one(_NOT_IN_A_FORMULA):
         return ""
-    if element.attr("data-component-name") == "LatexBlockToDOM":
+    if element.matches(site_markup.FORMULAS_IN_JSON.selector):
         try:
             return str(json.loads(element.attr("data-attrs") or "")["persistentExpression"])
         except (ValueError, TypeError, KeyError, RecursionError):
@@ -202,12 +200,14 @@ def _from_text(element: Element) -> str:
     parts = list(islice(elements(element), 50))
     if element.has_class("math"):
         # Sphinx sets a displayed formula's number beside it, and its picture in a paragraph.
-        if parts and parts[0].has_class("eqno"):
+        if parts and parts[0].matches(site_markup.EQUATION_NUMBERS.selector):
             element.insert_after(parts.pop(0))
         image = parts[0].select_one("img") or parts[0] if len(parts) == 1 else None
         if image is not None and image.tag == "img" and short_text(element, 0) is not None:
             return image.attr("alt") or ""
-    if any(part.tag not in ("br", "code", "eq") and not part.has_class("nolink") for part in parts):
+    if any(
+        part.tag not in ("br", "code", "eq") and not part.matches(site_markup.TEX_WRAPPERS.selector) for part in parts
+    ):
         return ""
     text = without_shortcodes("\n".join(element.strings).strip())
     if element.tag in _SOURCE_TAGS or element.matches(_SOURCE_CLASSES):

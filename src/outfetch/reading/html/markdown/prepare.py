@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.markdown.code_boxes import make_listings
 from outfetch.reading.html.markdown.embeds import link_embeds
@@ -20,25 +21,21 @@ _FORMATTING_TAGS = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "sm
 _MAX_COPIED_CHARS = 200_000_000
 
 # Tag and attribute selectors are kept in separate lists, which turbohtml matches twice as fast as one mixed list.
-_FORMULA_TAGS = (
-    *("math", "mml:math", "m:math", "mjx-container", "d-math", "math-renderer", "tex-math", "embed-katex"),
-    *("mathjax", "latex"),
-)
+_FORMULA_TAGS = ("math", "mml:math", "m:math", "mjx-container", "latex", *site_markup.TEX_TAGS)
 _FORMULA_SOURCES = (
     "[data-formula],[data-tex],[data-latex],[data-math],[data-mathml]",
-    r'img:is([src*=tex],[src*=math],[src*=equation],[src*="cht=tx"],[alt^="$"],[alt*="\\"],[alt*="{"],[title*="\\"])',
+    r'img:is([src*=tex],[src*=math],[src*=equation],[alt^="$"],[alt*="\\"],[alt*="{"],[title*="\\"],'
+    + ",".join(f'[src*="{service}"]' for service in site_markup.FORMULA_SERVICES)
+    + ")",
     "object[data*=math],svg[aria-labelledby^=MathJax]",
 )
-_FORMULA_CLASSES = ("math", "atex", "formula", "equation", "mjpage")
+_FORMULA_CLASSES = ("math", "atex", "formula", "equation", *site_markup.FORMULA_CANDIDATES)
 _CODE = (
     "code,tt,xmp,listing",
-    "textarea[name=code],font[face*=ouri],font[face*=onsolas]",
+    f"{site_markup.CODE_TEXTAREAS.selector},font[face*=ouri],font[face*=onsolas]",
     "[style]:is([style*=monos],[style*=ouri],[style*=onsolas])",
 )
-_CODE_CLASSES = (
-    *("code", "highlight", "syntax", "hljs", "language-", "listing", "terminal", "fragment", "verbatim"),
-    *("cm-content", "view-lines", "ace_text", "crayon-pre", "enlighter", "prettyprint", "literallayout"),
-)
+_CODE_CLASSES = ("code", "highlight", "syntax", "language-", "listing", "terminal", "verbatim")
 _MARKS = (
     'a[href*="#"]:not([href="#"])',
     "button[popovertarget],sup > button[aria-describedby],sup > button[aria-controls]",
@@ -52,19 +49,20 @@ class _Candidates:
         classes = Classes(body)
         roles = body.select("[role^=tab]")
         self.body = body
-        self.addresses = classes.containing("__cf_email__")
-        self.controls = classes.containing("editsection", "notable-traits")
+        self.addresses = classes.containing(*site_markup.ENCODED_ADDRESSES)
+        self.controls = classes.containing(*site_markup.HEADING_CONTROLS)
         self.styled = body.select("span[style*=vertical-align]") + classes.containing("superscript", "subscript")
         self.styled += [each for each in roles if each.attr("role") == "table"]
         # MathJax's scripts come first, because replacing one also removes the drawings beside it.
         self.formulas = [*body.select('script[type^="math/"]'), *body.iter_elements(_FORMULA_TAGS)]
         self.formulas += classes.containing(*_FORMULA_CLASSES) + _select(body, *_FORMULA_SOURCES)
-        self.tabs = roles + classes.containing("tab", "nav-pills", "code-group", unless="table")
-        self.code = classes.containing(*_CODE_CLASSES) + _select(body, *_CODE)
-        self.frames = _select(body, "iframe,embed,object,video,audio", "[pdfsrc]", 'script[src^="https://gist."]')
+        self.tabs = roles + classes.containing("tab", "code-group", *site_markup.TAB_ROWS, unless="table")
+        self.code = classes.containing(*_CODE_CLASSES, *site_markup.CODE_CANDIDATES) + _select(body, *_CODE)
+        self.frames = _select(body, "iframe,embed,object,video,audio", *site_markup.EMBEDS)
         self.marks = _select(body, *_MARKS)
         self.notes = classes.containing("note")
-        self.popups = self.notes + classes.containing("tooltip", "refbody") + body.select("d-footnote,sup[data-text]")
+        self.popups = self.notes + classes.containing("tooltip", *site_markup.POPUP_NOTES)
+        self.popups += body.select(site_markup.INLINE_NOTES.selector)
 
 
 class _Pass(NamedTuple):

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import islice
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Node
 from outfetch.reading.html.markdown.markup import class_of, elements, label, reveal, short_text
 
-_TAB_CLASS = re.compile(r"(?<![a-z])(?:code|nav)?tab(?!le|ul|ind)|nav-pills|code-(?:group|block)")
+_TAB_CLASS = re.compile(f"(?<![a-z])(?:code|nav)?tab(?!le|ul|ind)|code-(?:group|block)|{site_markup.TAB_ROWS.pattern}")
 _PANEL_CLASS = re.compile(rf"{_TAB_CLASS.pattern}|pane|content|block")
 _PANEL_ITSELF = re.compile(r"tab(?:bed)?[-_]*(?:pane|content|item|block|body)|^tab$")
-_TARGET_ATTRIBUTES = ("aria-controls", "data-bs-target", "data-target", "data-tab", "href")
+_TARGET_ATTRIBUTES = ("aria-controls", *site_markup.PANEL_TARGETS, "data-target", "data-tab", "href")
 _LABEL_ATTRIBUTES = ("data-title", "data-label", "data-tab-title", "data-tab-name", "aria-label", "title")
 _ROLES = "[role=tablist],[role=tabpanel]"
 _NO_PARTS = ("script", "style", "input", "template", "link", "svg")

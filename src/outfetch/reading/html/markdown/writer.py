@@ -6,6 +6,7 @@ from itertools import compress
 
 from outfetch.reading.characters import one_line, without_invisible
 from outfetch.reading.document import Heading
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.blocks import HEADING_LEVELS, Block, Box, Layout
 from outfetch.reading.html.dom import Element, Text
 from outfetch.reading.html.links import Links
@@ -44,7 +45,10 @@ _Setting = tuple[tuple[_Frame, ...], int]
 
 
 class Writer:
-    """Collects the content. `source_chars` is the length of the page's HTML, which bounds the content's."""
+    """Writes blocks as Markdown or plain text, and records the offsets of headings and anchors.
+
+    `source_chars` is the length of the page's HTML, which bounds the content's.
+    """
 
     def __init__(self, links: Links, plain: bool, source_chars: int) -> None:
         self._limit = MAX_GROWTH * max(source_chars, _MIN_SOURCE_CHARS)
@@ -124,7 +128,7 @@ class Writer:
         if BREAK in text:
             text = _BREAKS.sub("\n\n", text).replace(BREAK, "\n")
         if not self._plain:
-            if box.tag == "dt" and box.element.has_class("sig"):
+            if box.tag == "dt" and box.element.matches(site_markup.SIGNATURES.selector):
                 text = code_span(one_line(box.element.text).rstrip("¶#").removesuffix("[source]"))
             elif text[0] in "#>~-=" or "\n" in text:
                 text = _BLOCK_MARKUP.sub(r"\\", text)

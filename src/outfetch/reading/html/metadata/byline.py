@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import islice
 
 from outfetch.reading.characters import one_line
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Node, Text, Tree
 from outfetch.reading.html.metadata.cjk import credit_in_article, credit_under_headline
 from outfetch.reading.html.metadata.dates import find_dates, parse_date
@@ -29,10 +30,7 @@ _AUTHOR_MARKUP = (
     "[itemprop~=author],[itemprop~=creator],a[rel~=author],.p-author",
     '[class]:is([class*=uthor],[class*=yline],.username,.nickname,.user-name),a[href*="/author"]',
 )
-_POSTER_MARKUP = (
-    "[data-author],[data-author-username],a.bigusername,.postprofile a:is(.username,.username-coloured),"
-    ".authi > a.xw1,.postleft dt > strong,.poster h4,.post a.username"
-)
+_POSTER_MARKUP = f"[data-author],[data-author-username],.post a.username,{site_markup.POSTERS.selector}"
 _NAME_MARKUP = ('[itemprop=name],.fn,a[rel~=author],a[href*="/author"]', "[class*=name i]", "a")
 _DATE_MARKUP = "[itemprop~=datePublished],[itemprop~=dateCreated],time[pubdate],.published,.dt-published"
 
@@ -53,7 +51,7 @@ _BY = (
 
 
 class Byline:
-    """The visible credits of a page whose title is `title`, shown in `headline` if that is known."""
+    """Finds the author and date that a page shows. `headline` is the node that shows `title`, if that is known."""
 
     def __init__(self, tree: Tree, title: str, headline: Node | None, language: str | None) -> None:
         self._tree = tree

@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any
 
 from outfetch.reading.characters import one_line
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Tree
 from outfetch.reading.html.metadata.dates import parse_date
 
@@ -18,7 +19,7 @@ Item = dict[str, Any]
 _WORK_TYPES = ("Article", "Posting", "Report", "Recipe", "HowTo", "Question", "Review", "Blog", "Episode")
 _NESTING_KEYS = ("@graph", "mainEntity")
 # The ends of names such as datePublished and publish_time. Apart, each is found many times faster than in one pattern.
-_SCRIPTED_DATES = ("ublish(?:ed|_?(?:[tT]ime|[dD]ate))", "createTime")
+_SCRIPTED_DATES = ("ublish(?:ed|_?(?:[tT]ime|[dD]ate))", *site_markup.SCRIPTED_DATES)
 _DATE_VALUE = r"""\\?["']? ?[:=] ?\\?["'](\d{4}[-/年]\d\d?[-/月]\d\d?)"""
 _MAX_ITEMS = 200
 _MAX_VALUES = 50

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Tree
 from outfetch.reading.html.metadata.byline import Byline
 from outfetch.reading.html.metadata.dates import parse_date
@@ -21,33 +22,28 @@ MAX_AUTHOR_CHARS = 200
 MAX_SITE_CHARS = 100
 
 _SITE_META = ("og:site_name", "application-name", "sitename", "citation_journal_title")
-_AUTHOR_META = (
-    "author",
-    "article:author",
-    "og:article:author",
-    "parsely-author",
-    "sailthru.author",
-    "dc.creator",
-    "byl",
-)
+_AUTHOR_META = ("author", "article:author", "og:article:author", *site_markup.AUTHOR_META, "dc.creator")
 # The names of `<meta>` elements that hold the date, the more specific first.
 _DATE_META = (
     re.compile(r"(?:og:)?article:published_time|citation_(?:publication_)?date"),
     re.compile(r"(?:[\w.:-]{0,20}[.:_-])?(?:pub(?:lish(?:ed)?|lication)?[_-]?(?:date|time|at)|(?:date)?published)"),
-    re.compile(r"(?:dc|dcterms)\.(?:date\.)?(?:issued|created)|og:release_date|weibo: ?article:create_at|apub:time"),
-    re.compile(r"(?:(?:dc|dcterms|sailthru|ms)\.)?date"),
+    re.compile(rf"(?:dc|dcterms)\.(?:date\.)?(?:issued|created)|og:release_date|{site_markup.PUBLISHED_META.pattern}"),
+    re.compile(rf"(?:(?:dc|dcterms)\.)?date|{site_markup.DATE_META.pattern}"),
 )
 # Themes and publishing systems sign a page in `<meta name=author>`.
 _MAKER = re.compile(
-    r"Discuz|CMS|[Tt]heme|[Dd]esign\b|网络|科技有限|\S,\S|Webmaster|^[a-z]+(?:\.[a-z]+)+\.(?:com|cn|net|author)$"
+    r"CMS|[Tt]heme|[Dd]esign\b|网络|科技有限|\S,\S|Webmaster|^[a-z]+(?:\.[a-z]+)+\.(?:com|cn|net|author)$"
+    f"|{site_markup.FALSE_AUTHORS.pattern}"
 )
 _HOST = re.compile(r"https?://(?:www\.)?([^/?#:]+)")
-_THREAD_URL = re.compile(r"showthread|viewtopic|viewthread|/(?:threads?|topics?|t|questions)[/-]")
+_THREAD_URL = re.compile(f"/(?:threads?|topics?|questions)[/-]|{site_markup.POSTER_URLS.pattern}")
 _LATER_PAGE = re.compile(r"(?:page[-=/]?|start=)(?!1\b|0)\d")
 _DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]?(\d\d)[/-]?(\d\d)(?:/|-(?!\d))")
 
 
 class Metadata(NamedTuple):
+    """What a page says about itself."""
+
     title: str
     author: str | None
     published: str | None

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from outfetch.reading.characters import one_line
+from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Node, Text, Tree
 from outfetch.reading.html.metadata.declared import MAX_VALUE_CHARS, Declared
 
@@ -15,7 +16,10 @@ _SOFTWARE = re.compile(r" ?[-|_] ?[Pp]owered [Bb]y .*")
 # What stands where the site's name would: a section, a page number or an unset variable.
 _NO_SITE = re.compile(r"^(?:null|undefined|(?:[Pp]age )?\d+)$|^[(（]|(?:频道|专栏|页)$")
 _NOT_LETTERS = re.compile(r"[\W_]+")
-_CONTROLS = "button,script,style,svg,[hidden],[aria-hidden=true],.sr-only,.visually-hidden,.headerlink,.mw-editsection"
+_CONTROLS = (
+    "button,script,style,svg,[hidden],[aria-hidden=true],.sr-only,.visually-hidden,"
+    + site_markup.TITLE_CONTROLS.selector
+)
 _ROOT = re.compile(r"https?://[^/?#]*/?")
 _PERMALINK_MARKS = "¶#§🔗 "
 _MAX_HEADINGS = 12
@@ -25,6 +29,8 @@ _MAX_SITE_BYTES = 33
 
 
 class Title(NamedTuple):
+    """A page's title, without the name of its site."""
+
     text: str
     headline: Node | None
     """Where the page shows it."""
