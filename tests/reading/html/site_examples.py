@@ -425,7 +425,7 @@ examples(
 )
 examples(
     "FORMULAS_IN_JSON",
-    """<div class=latex-rendered data-component-name=LatexBlockToDOM data-attrs='{"persistentExpression":"x^2"}'></div>""",
+    """<div class=latex data-component-name=LatexBlockToDOM data-attrs='{"persistentExpression":"x^2"}'></div>""",
     ["[data-component-name=LatexBlockToDOM]"],
     has="$$x^2$$",
 )
@@ -525,7 +525,7 @@ examples(
         ".authi > a.xw1": "<div class=authi><a class=xw1>ana</a></div>",
         ".poster h4": "<div class=poster><h4>ana</h4></div>",
         ".postleft dt > strong": "<dl class=postleft><dt><strong>ana</strong></dl>",
-        ".postprofile a:is(.username,.username-coloured)": "<dl class=postprofile><a class=username-coloured>ana</a></dl>",
+        ".postprofile a:is(.username,.username-coloured)": "<p class=postprofile><a class=username-coloured>ana</a>",
         "a.bigusername": "<a class=bigusername>ana</a>",
     },
     url="https://example.com/threads/1",

@@ -28,6 +28,8 @@ _MAX_CSS_SELECTORS = 50
 
 
 class Hiding(Enum):
+    """How an element is hidden, which decides whether it may be content after all."""
+
     SWITCHED_OFF = auto()
     """Not displayed, as tabs, collapsed sections and content that waits for a script are."""
     DISGUISED = auto()
