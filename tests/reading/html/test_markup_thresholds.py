@@ -39,6 +39,10 @@ class TestUnseenText:
         links = f"<a href=/other>{text('Probe', 40)}</a>" * n
         assert ("Probe" in full(f"{LEAD}<div hidden>{links}</div>")) is expected
 
+    @edge(holds=3, fails=4)
+    def test_an_article_in_a_few_hidden_wrappers_is_shown(self, n, expected):
+        assert ("Probe" in full(f"{LEAD}{'<div hidden>' * n}<article>{text('Probe', 600)}")) is expected
+
     @edge(holds=20_000, fails=20_001)
     def test_a_small_style_sheet_hides_text(self, n, expected):
         sheet = ".gone{display:none}".ljust(n)
@@ -79,7 +83,7 @@ class TestMarkdown:
         panels = "<div role=tabpanel><p>One</p></div><div role=tabpanel hidden><p>Two</p></div>"
         assert ("**Probe" in full(f"<div><div role=tablist>{tabs}</div>{panels}</div>")) is expected
 
-    @edge(holds=200, fails=201)
+    @edge(holds=80, fails=81)
     def test_a_short_toolbar_over_a_listing_goes(self, n, expected):
         html = f"<div><div class=toolbar>{text('Probe', n)}</div><pre>lift()</pre></div>"
         assert ("Probe" not in full(html)) is expected
@@ -89,12 +93,10 @@ class TestMarkdown:
         html = f"<div><div class=toolbar>Probe</div><div>{text('Caption', n)}</div><pre>lift()</pre></div>"
         assert ("Probe" not in full(html)) is expected
 
-    @edge(holds=6, fails=7)
-    def test_a_toolbar_goes_beyond_a_few_wrappers(self, n, expected):
-        html = f"<div><div class=toolbar>Probe</div>{'<div>' * n}<pre>lift()</pre>{'</div>' * n}</div>"
-        assert ("Probe" not in full(html)) is expected
+    def test_a_toolbar_goes_beyond_wrappers(self):
+        assert "Probe" not in full(f"<div><div class=toolbar>Probe</div>{'<div>' * 9}<pre>lift()</pre>")
 
-    @edge(holds=40, fails=41)
+    @edge(holds=80, fails=81)
     def test_a_short_heading_labels_the_listings_of_its_column(self, n, expected):
         row = "<tr><td><pre>a\nb</pre><td><pre>c\nd</pre>"
         assert (full(f"<table><tr><th>{text('Probe', n)}<th>After{row * 2}</table>").count("Probe") == 2) is expected

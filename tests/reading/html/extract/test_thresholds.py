@@ -339,10 +339,10 @@ class TestThreads:
     def test_short_headings_do_not_make_posts_teasers(self, n, expected):
         assert self.is_thread(self.posts(before=lambda name: f"<h3>{name.rjust(n, 'x')}</h3>")) is expected
 
-    @edge(holds=8, fails=7)
-    def test_titles_that_end_alike_are_those_of_replies(self, n, expected):
-        posts = self.posts(before=lambda name: f"<h3>{text('Re', 30)} {name}{'x' * n}</h3>")
-        assert self.is_thread(posts) is expected
+    @pytest.mark.parametrize("prefix", ["Re: ", "AW: Re[2]: ", "Re : ", "回复："])
+    def test_a_title_that_replies_repeat_makes_no_teasers(self, prefix):
+        prefixes = {"ana": "", "bo": prefix, "cy": prefix * 2}
+        assert self.is_thread(self.posts(before=lambda name: f"<h3>{prefixes[name]}{text('Title', 30)}</h3>"))
 
     @edge(holds=200, fails=201)
     def test_a_short_quotation_stays_whole(self, n, expected):

@@ -28,12 +28,12 @@ _NUMBERS = re.compile(r"\d+")
 _SIGNATURE = re.compile(r"signat|\bsig(?:n|line)?\b", re.IGNORECASE)
 _ATTACHMENT = re.compile(f"attachment|{site_markup.POST_ATTACHMENTS.pattern}", re.IGNORECASE)
 _COMMENTS = re.compile(r"comment|review", re.IGNORECASE)
+# Replies repeat the thread's title after "Re:", in any language.
+_REPLY_PREFIX = re.compile(r"^.*[:：]\s*")
 _STYLES_TRIED = 4
 _BODY_SHARE = 0.85
 _MIN_BODY_SHARE_OF_POSTS = 0.4
 _MIN_TITLE_SIZE = 25
-# Replies repeat the thread's title after "Re:", in any language.
-_TITLE_END_CHARS = 8
 _MIN_REMARK_SIZE = 60
 _MAX_QUOTE_SIZE = 200
 # The page is not a thread if its posts hold less than this share of the text that the model scores above `_SURE`.
@@ -208,7 +208,7 @@ def _is_listing(posts: list[_Post], measures: Measures) -> bool:
     titles = set()
     for post in posts:
         titled = (
-            measures.texts[index][-_TITLE_END_CHARS:]
+            _REPLY_PREFIX.sub("", measures.texts[index])
             for index in post.blocks[:12]
             if measures.sizes[index] >= _MIN_TITLE_SIZE
             and index != post.mark

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from outfetch.reading.html import site_markup
 from outfetch.reading.html.dom import Element, Node, Text
@@ -18,10 +18,7 @@ _BAR_TAGS = ("div", "span", "button", "a", "figcaption", "header", "small", "lab
 _CONTROLS = 'button,a[href="#"],a[href^=javascript]'
 _NOT_IN_A_BAR = f"pre,h1,h2,h3,h4,h5,h6,[role=tab],.{LABEL_CLASS}"
 _MAX_BAR_CHARS = 80
-_MAX_HEADING_CHARS = 40
 _MAX_NEIGHBOURS = 8
-_MAX_WRAPPERS = 6
-_MAX_TOOLBAR_CHARS = 200
 _TOOLBAR_CLASS = re.compile(r"toolbar|^bar$|copy-?(?:btn|but|code)")
 _FILE_NAME = re.compile(r"\w[./]\w")
 
@@ -84,7 +81,7 @@ def _clear_inside(pre: Element) -> None:
 
 def _clear_around(pre: Element, seen: set[Node]) -> None:
     """Work outward from a listing, as far as the wrappers that hold nothing else."""
-    for part in (pre, *elements(islice(pre.ancestors, _MAX_WRAPPERS))):
+    for part in chain([pre], elements(pre.ancestors)):
         if part in seen or part.tag in ("body", "main", "article", "li"):
             return
         seen.add(part)
@@ -136,7 +133,7 @@ def _is_bar(element: Element, pre: Element, *, names_language: bool) -> bool:
     """Whether `element` has only controls and the listing's language, which it gives `pre` if `names_language`."""
     if element.tag not in _BAR_TAGS and not (element.tag in ("p", "dt") and element.select_one(_CONTROLS)):
         return False
-    text = short_text(element, _MAX_TOOLBAR_CHARS)
+    text = short_text(element, _MAX_BAR_CHARS)
     if text is None or element.matches("[role=tablist]") or element.select_one(_NOT_IN_A_BAR):
         return False
     if _TOOLBAR_CLASS.search(class_of(element)) and not _FILE_NAME.search(text):
@@ -162,7 +159,7 @@ def _unfold(table: Element) -> None:
     with_code = [row for row in rows if any("\n" in code_text(pre) for pre in row.select("pre"))]
     if not with_code or len(with_code) * 3 < len(rows) - bool(headings):
         return
-    names = [short_text(heading, _MAX_HEADING_CHARS) for heading in headings]
+    names = [short_text(heading, _MAX_BAR_CHARS) for heading in headings]
     if all(names) and not table.select_one("[colspan],[rowspan]"):
         for row in rows[1:]:
             for name, cell in zip(names, elements(row), strict=False):
