@@ -5,6 +5,7 @@ from functools import partial
 
 from outfetch.guard import refusals
 from outfetch.guard.addresses import Kind, listed_kind
+from outfetch.guard.hostlists import HostPattern
 from outfetch.guard.judge import check_records, ipv4_first, screen, shown
 from outfetch.guard.policy import Policy
 from outfetch.guard.surroundings import Surroundings
@@ -33,7 +34,7 @@ def needs_near_view(url: Url, far: Opinion, policy: Policy, around: Surroundings
     if not far.failure:
         return _is_sinkhole(url, far, policy, around)
     try:
-        check_records(url, around.without_noise(far.records), policy, around, partial(refusals.far_record, url, far))
+        _check_answer(url, far, far, policy, around)
     except Refusal:
         return _is_sinkhole(url, far, policy, around)
     return True
@@ -50,40 +51,54 @@ def system_view(answers: Sequence[Address], around: Surroundings) -> Opinion:
 def judge_views(
     url: Url, doubt: Doubt, far: Opinion, near: Sequence[Opinion], policy: Policy, around: Surroundings
 ) -> Clearance:
-    """Settle a doubt. `near` holds the near views that were asked, in order."""
-    # A partial view vouches for nothing, but it is enough to refuse on.
-    whole_near = next((view for view in near if not view.failure), None)
-    overruled = bool(whole_near and whole_near.records) and _is_sinkhole(url, far, policy, around)
-    vouching = whole_near if overruled or far.failure else far
-    excused = None
-    for view in near if overruled else (far, *near):
-        refusal = (
-            partial(refusals.far_record, url, far) if view is far else partial(refusals.near_record, url, far, view)
-        )
-        entry = check_records(url, around.without_noise(view.records), policy, around, refusal)
-        excused = entry if view is vouching else excused
-    if vouching is None:
-        why = "; ".join(view.failure for view in (far, *near))
-        return _without_opinion(url, doubt, why, policy, around)
-    records = ipv4_first(around.without_noise(vouching.records))
+    """Decide on a name that a forwarder or proxy will resolve. `near` holds the near views that were asked."""
+    rule, trusted, why = _choose_answer(url, far, near, policy, around)
+    # An answer that is partial or passed over vouches for nothing, but it is enough to refuse on.
+    for view in near if rule is Rule.SINKHOLE else (far, *near):
+        _check_answer(url, view, far, policy, around)
+    if trusted is None:
+        return _without_opinion(url, doubt, "; ".join(view.failure for view in (far, *near)), policy, around)
+    records = ipv4_first(around.without_noise(trusted.records))
     if not records:
-        raise refusals.no_such_name(url, vouching.source)
-
-    rule, reasons = Rule.REAL_RECORD, [doubt.reason]
-    if overruled:
-        rule, reasons = Rule.SINKHOLE, [*reasons, f"{far.source} gives only a sinkhole, {shown(far.records)}"]
-    elif far.failure:
-        rule, reasons = Rule.NEAR_VIEW, [*reasons, far.failure]
-    reasons.append(f"{vouching.source} says that it is really {shown(records)}")
-    reasons.append(f"allow_hosts has {excused.text}" if excused else "every record is public")
-    # A forwarder or proxy on another machine would reach its own loopback.
-    if loopback := tuple(record for record in records if listed_kind(record) is Kind.LOOPBACK):
-        return Clearance(url, Rule.ALLOW_LIST, Route.DIRECT, Assurance.ALLOWED, loopback, tuple(reasons))
+        raise refusals.no_such_name(url, trusted.source)
+    excused = _check_answer(url, trusted, far, policy, around)
+    reasons = (
+        *filter(None, (doubt.reason, why)),
+        f"{trusted.source} says that it is really {shown(records)}",
+        f"allow_hosts has {excused.text}" if excused else "every record is public",
+    )
     assurance = Assurance.ALLOWED if excused else Assurance.VERIFIED
-    by_name = Clearance(url, rule, doubt.route, assurance, doubt.placeholders, tuple(reasons), records=records)
-    if overruled or excused:  # The forwarder may follow another record than the one that was accepted.
+    return _choose_way(
+        Clearance(url, rule, doubt.route, assurance, doubt.placeholders, reasons, records=records), doubt
+    )
+
+
+def _choose_answer(
+    url: Url, far: Opinion, near: Sequence[Opinion], policy: Policy, around: Surroundings
+) -> tuple[Rule, Opinion | None, str]:
+    """Whose records count, if anyone's, and why the far view's do not."""
+    whole_near = next((view for view in near if not view.failure), None)
+    if whole_near and whole_near.records and _is_sinkhole(url, far, policy, around):
+        return Rule.SINKHOLE, whole_near, f"{far.source} gives only a sinkhole, {shown(far.records)}"
+    if far.failure:
+        return Rule.NEAR_VIEW, whole_near, far.failure
+    return Rule.REAL_RECORD, far, ""
+
+
+def _check_answer(url: Url, view: Opinion, far: Opinion, policy: Policy, around: Surroundings) -> HostPattern | None:
+    refusal = partial(refusals.far_record, url, far) if view is far else partial(refusals.near_record, url, far, view)
+    return check_records(url, around.without_noise(view.records), policy, around, refusal)
+
+
+def _choose_way(by_name: Clearance, doubt: Doubt) -> Clearance:
+    """By name or to the records: rules 7 and 8."""
+    # A forwarder or proxy on another machine would reach its own loopback.
+    if loopback := tuple(record for record in by_name.records if listed_kind(record) is Kind.LOOPBACK):
+        return by_name._replace(rule=Rule.ALLOW_LIST, route=Route.DIRECT, addresses=loopback, records=())
+    # The forwarder may follow another record than the one that was accepted.
+    if by_name.rule is Rule.SINKHOLE or by_name.assurance is Assurance.ALLOWED:
         return pinned(by_name)
-    if url.scheme == "http":
+    if by_name.url.scheme == "http":
         return pinned(by_name)._replace(advice=_PINNED_HTTP_ADVICE)
     return by_name if doubt.visible else pinned(by_name)._replace(advice=_PINNED_HTTPS_ADVICE)
 

@@ -2,10 +2,9 @@
 
 import contextlib
 import logging
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from outfetch.guard import judge
 from outfetch.guard.hostlists import HostList
@@ -19,17 +18,16 @@ from outfetch.network.connections.pool import Pool, Request, Response
 from outfetch.network.dns.system import SystemResolver
 from outfetch.network.dns.views import Views
 from outfetch.network.downloads import download
-from outfetch.network.faults import ConnectFault, NetworkFault, ProxyUnreachable
+from outfetch.network.failover import ProxyHealth, failing_over
 from outfetch.network.first_hop import FirstHopProber
 from outfetch.network.forwarder.sniffer import SnifferProber
 from outfetch.network.judging import Hop, UrlChecker, log_clearance
-from outfetch.network.patience import patiently
 from outfetch.network.sender import Call, Sender
 from outfetch.network.stopwatch import Stopwatch
 from outfetch.network.trusted import Trusted
 from outfetch.routing.router import Router
 from outfetch.runtime.progress import Progress
-from outfetch.runtime.tasks import Background, Lookups
+from outfetch.runtime.tasks import Background
 from outfetch.settings.schema import Settings
 from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import Url
@@ -39,13 +37,10 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
-
-_FAILOVER_SECONDS = 3.0
-_PROXY_HEALTH_SECONDS = 10.0
-
 
 class Gate:
+    """Sends requests that the guard has cleared. It owns the resolvers, the probes and the connections."""
+
     def __init__(self, settings: Settings, backend: Backend | None = None) -> None:
         backend = backend or Backend()
         self._settings = settings
@@ -54,7 +49,7 @@ class Gate:
         self._dialler = Dialler(backend, settings.ca_file)
         self._pool = Pool(self._dialler)
         self._warm = False
-        self._proxy_health: Lookups[bool] = Lookups(background)
+        self._proxy_health = ProxyHealth(self._dialler, background)
         self.trusted = Trusted(backend, self._dialler, self._pool, settings.user_agent)
         self.system = SystemResolver(settings, backend, background, self._network_changed)
         self.views = Views(settings, self.system, self.trusted, background)
@@ -97,81 +92,70 @@ class Gate:
     async def check(
         self, url: Url, progress: Progress, *, use_allow_hosts: bool = True
     ) -> tuple[Clearance, Proxy | None]:
-        """Judge a hop as `send` would, without connecting to its host, and so without a witness."""
-
-        async def tell(hop: Hop) -> tuple[Clearance, Proxy | None]:
-            clearance = hop.clearance()
-            if self.witness and hop.doubt:
-                reason = "a fetch would also ask forwarder_api where its connection went"
-                clearance = clearance._replace(reasons=(*clearance.reasons, reason))
-            log_clearance(clearance)
-            return clearance, hop.proxy_for(clearance)
-
-        return await self._by_each_route(url, progress, use_allow_hosts, tell)
+        """Judge a URL as `send` would, as far as that can be done without connecting to its host."""
+        url, routes = await self._find_routes(url, progress, use_allow_hosts)
+        for number, proxy in enumerate(routes):
+            with _logging_refusals(), failing_over(routes, number):
+                if await self._proxy_health.is_worth_trying(routes, number):
+                    hop = await self._judge(url, proxy, progress, use_allow_hosts)
+                    clearance = self._with_route_note(hop.clearance(), url)
+                    if self.witness and hop.doubt:
+                        reason = "a fetch would also ask forwarder_api where its connection went"
+                        clearance = clearance._replace(reasons=(*clearance.reasons, reason))
+                    log_clearance(clearance)
+                    return clearance, hop.proxy_for(clearance)
+        raise AssertionError("the last route returns or raises")
 
     async def send(
         self, url: Url, request_for: Callable[[Url], Request], progress: Progress, *, use_allow_hosts: bool = True
     ) -> tuple[Clearance, Response]:
-        """Judge a hop and send its request.
+        """Judge a URL and send its request, by the first route that works.
 
         `request_for` is given the URL that is really asked for, which may be the https form of `url`. With
-        `use_allow_hosts` off, the hop is judged as if `allow_hosts` were empty.
+        `use_allow_hosts` off, the URL is judged as if `allow_hosts` were empty.
         """
         if url.scheme == "https" and not self._warm:
             self._warm = True
             self._background.spawn(self._pool.warm_up())  # Beside the look-up.
+        url, routes = await self._find_routes(url, progress, use_allow_hosts)
+        for number, proxy in enumerate(routes):
+            with _logging_refusals(), failing_over(routes, number):
+                if await self._proxy_health.is_worth_trying(routes, number):
+                    hop = await self._judge(url, proxy, progress, use_allow_hosts)
+                    clearance, response = await self._sender.send(Call(hop, request_for, progress))
+                    return self._with_route_note(clearance, url), response
+        raise AssertionError("the last route returns or raises")
 
-        async def send_hop(hop: Hop) -> tuple[Clearance, Response]:
-            return await self._sender.send(Call(hop, request_for, progress))
-
-        return await self._by_each_route(url, progress, use_allow_hosts, send_hop)
+    async def send_unguarded(self, url: Url, request: Request) -> Response:
+        """Send a request to an endpoint that the user configured, by the first route that works."""
+        routes = await self.router.routes(url)
+        for number, proxy in enumerate(routes):
+            with failing_over(routes, number):
+                if await self._proxy_health.is_worth_trying(routes, number):
+                    return await self.trusted.send(url, proxy, request)
+        raise AssertionError("the last route returns or raises")
 
     def surroundings(self) -> Surroundings:
         self.system.read_interfaces()
         return self.system.surroundings()
 
-    async def fail_over(self, url: Url, attempt: Callable[[Proxy | None], Awaitable[T]]) -> T:
-        """Try the URL's routes in order, for as long as nothing has been sent."""
-        return await self._fail_over(await self.router.routes(url), attempt)
-
-    async def _by_each_route(
-        self, url: Url, progress: Progress, use_allow_hosts: bool, use: Callable[[Hop], Awaitable[tuple[Clearance, T]]]
-    ) -> tuple[Clearance, T]:
+    async def _find_routes(
+        self, url: Url, progress: Progress, use_allow_hosts: bool
+    ) -> tuple[Url, Sequence[Proxy | None]]:
         self.system.read_interfaces()
-        url, policy = self.prepare(url, use_allow_hosts=use_allow_hosts), self._policy(use_allow_hosts)
-        progress.doing, progress.advice, stopwatch = f"finding the route to {url.host}", "", Stopwatch()
-        routes, note = await self.router.routes(url), self.router.note(url)
+        url, stopwatch = self.prepare(url, use_allow_hosts=use_allow_hosts), Stopwatch()
+        progress.doing, progress.advice = f"finding the route to {url.host}", ""
+        routes = await self.router.routes(url)
+        log.debug("route to %s: %s (%d ms)", url.origin, routes[0] or "no proxy", stopwatch.ms)
+        return url, routes
 
-        async def attempt(proxy: Proxy | None) -> tuple[Clearance, T]:
-            log.debug("route to %s: %s (%d ms)", url.origin, proxy or "no proxy", stopwatch.ms)
-            progress.doing = f"looking up {url.host}" + (f" through the proxy {proxy}" if proxy else "")
-            return await use(await self.checker.check(url, proxy, policy))
+    async def _judge(self, url: Url, proxy: Proxy | None, progress: Progress, use_allow_hosts: bool) -> Hop:
+        progress.doing = f"looking up {url.host}" + (f" through the proxy {proxy}" if proxy else "")
+        return await self.checker.check(url, proxy, self._policy(use_allow_hosts))
 
-        with _logging_refusals():
-            clearance, result = await self._fail_over(routes, attempt)
-        return clearance.with_note(note) if note else clearance, result
-
-    async def _fail_over(self, routes: Sequence[Proxy | None], attempt: Callable[[Proxy | None], Awaitable[T]]) -> T:
-        failed: list[str] = []
-        for route in routes[:-1]:
-            with contextlib.suppress(ProxyUnreachable, *(() if route else (ConnectFault,))):
-                if route is None or await self._proxy_health.get(route, partial(self._try_proxy, route)):
-                    return await attempt(route)
-            failed.append(str(route or "direct"))
-        try:
-            return await attempt(routes[-1])
-        except NetworkFault as fault:
-            if not failed:
-                raise
-            raise fault.with_advice(f"The PAC's earlier routes failed too: {', '.join(failed)}.") from None
-
-    async def _try_proxy(self, proxy: Proxy) -> tuple[bool, float]:
-        # A proxy that never answers would otherwise use up the time that the next route needs.
-        try:
-            (await patiently(_FAILOVER_SECONDS, partial(self._dialler.reach, proxy))).close()
-        except (ProxyUnreachable, TimeoutError):
-            return False, _PROXY_HEALTH_SECONDS
-        return True, _PROXY_HEALTH_SECONDS
+    def _with_route_note(self, clearance: Clearance, url: Url) -> Clearance:
+        note = self.router.note(url)
+        return clearance.with_note(note) if note else clearance
 
     async def _download_issuer(self, cleared: Clearance, url: Url, max_bytes: int) -> bytes:
         """Get what a host's certificate names. Only an intranet host's may use `allow_hosts`."""
@@ -193,7 +177,7 @@ class Gate:
         return Witness(Controller(place, self._settings, backend), self.views.servers, self.trusted, self._background)
 
     def _network_changed(self) -> None:
-        self._proxy_health.forget()
+        self._proxy_health.network_changed()
         self._pool.retire_all()
         for part in (self.views, self.checker, self.first_hop, self._sniffer, self._sender, self.witness):
             if part:

@@ -1,7 +1,6 @@
 """Carries httpx2's requests over our connections."""
 
 from collections.abc import AsyncIterator
-from functools import partial
 from typing import cast
 
 import httpx2
@@ -68,8 +67,7 @@ class _TrustedTransport(httpx2.AsyncBaseTransport):
         url = parse_url(str(request.url))
         # httpx2 logs this URL, and its query may hold a key.
         request.url = request.url.copy_with(query=None, fragment=None)
-        send = partial(self._gate.trusted.send, url, request=from_httpx(request))
-        return to_httpx(await self._gate.fail_over(url, send))
+        return to_httpx(await self._gate.send_unguarded(url, from_httpx(request)))
 
 
 def trusted_client(gate: Gate) -> httpx2.AsyncClient:
