@@ -15,7 +15,7 @@ from pathlib import Path
 from testnet import CACHE, is_sealed
 from testnet.http import Reply, Server, listener
 
-VERSIONS = ("0.2.1rc2", "0.1.5rc1")
+NEWEST, OLDEST = VERSIONS = ("0.2.1rc2", "0.1.5rc1")
 PNPM = CACHE / "pnpm/node_modules/.bin/pnpm"
 API_KEY = "sk-the-hosts-secret"
 
@@ -95,6 +95,10 @@ class Model(Server):
     def __init__(self):
         super().__init__(self._reply)
         self.listen(listener("127.0.0.1"))
+        self.forget()
+
+    def forget(self):
+        """Becomes as new, for the next test that shares its Harness."""
         self.script = []
         self.results = {}
         self.turn = None
@@ -148,6 +152,7 @@ class Harness:
 
     def __init__(self, version, home, *, cwd=None, env=None):
         assert is_sealed(), "Harness runs only in the sealed network"
+        self.home = Path(home)
         self.model = Model()
         self.sdk = _sdk(version).DeepSeekHarness(
             dsh_bin=str(executable(version)),

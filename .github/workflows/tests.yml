@@ -4,25 +4,30 @@ on:
   push:
     branches: [main]
   pull_request:
+  workflow_dispatch:
 
 permissions:
   contents: read
 
 jobs:
-  # Everything. Ubuntu's Chromium is a snap, so this runs in Debian, with the privileges that the sealed network needs.
+  # Ubuntu's Chromium is a snap, so this runs in Debian, with the privileges that the sealed network needs.
   linux:
     runs-on: ubuntu-24.04
     container:
       image: python:3.11-bookworm
       options: --privileged --init
-    timeout-minutes: 60
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5
         with:
           node-version: 20
-      - uses: mamba-org/setup-micromamba@v2
-      - run: bash .ci/run
+      - if: github.event_name == 'pull_request'
+        run: bash .ci/run
+      - if: github.event_name != 'pull_request'
+        uses: mamba-org/setup-micromamba@v2
+      - if: github.event_name != 'pull_request'
+        run: bash .ci/full
 
   # The tests that need only loopback. The sealed ones skip.
   portable:

@@ -1,5 +1,7 @@
 """The plugin in the real Harness. Every assertion about a result is about what the model received."""
 
+import contextlib
+import functools
 import json
 import os
 import shlex
@@ -14,7 +16,7 @@ import pytest
 import outfetch
 from outfetch.cli.main import main
 from testnet import forwarders, harness
-from testnet.harness import API_KEY, Harness, add_bundle
+from testnet.harness import API_KEY, NEWEST, OLDEST, Harness, add_bundle
 from testnet.http import Reply, redirect
 from testnet.programs import need
 from tests.support import PNG, STALLED, TIDE, chinese_manual, content_of, is_running, manual, next_start, until
@@ -25,7 +27,9 @@ WITHOUT_PROMPT = {"url", "find", "start", "format", "max_chars", "max_pages", "r
 URL = "https://example.com/"
 HELLO = "Hello from the origin."
 MODEL = "deepseek-v4-flash"
-NEWEST = harness.VERSIONS[0]
+# .ci/full runs this file again on the oldest Harness.
+VERSION = OLDEST if os.environ.get("TESTS_HARNESS") == "oldest" else NEWEST
+on_every_version = pytest.mark.parametrize("version", harness.VERSIONS)
 # Stands for another plugin: its tool runs the code that a test gives it.
 PROBE = """
 export const inject = ["tools", "web", "loader", "agents"];
@@ -39,11 +43,6 @@ export function apply(ctx) {
   });
 }
 """
-
-
-@pytest.fixture(params=harness.VERSIONS)
-def version(request):
-    return request.param
 
 
 @pytest.fixture
@@ -66,6 +65,7 @@ def environment_of(pid):
     return dict(entry.split("=", 1) for entry in Path(f"/proc/{pid}/environ").read_text().split("\0") if entry)
 
 
+@on_every_version
 def test_install_and_uninstall_behind_mihomo(version, home, net, cli):
     with net.mihomo():
         with Harness(version, home) as host:
@@ -97,10 +97,54 @@ def test_install_and_uninstall_behind_mihomo(version, home, net, cli):
     assert net.canary.requests == []
 
 
-def test_paging_find_and_prompt(version, installed, net):
-    net.origin.routes["/"] = manual()
-    patch(installed, model="cheap-model")
-    with Harness(version, installed) as host:
+RELOAD = """
+    const entry = [...ctx.loader.entries()].find((entry) => entry.options.id === "outfetch");
+    await entry.update({ disabled: true });
+    await entry.update({ disabled: false, config: %s });
+    await ctx.loader.await();
+"""
+
+
+@pytest.fixture(scope="class")
+def shared_harness(tmp_path_factory):
+    """A function that boots Harness at its first call, so in a test's own environment, and later returns the same."""
+    with contextlib.ExitStack() as stack:
+
+        @functools.cache
+        def boot():
+            home = tmp_path_factory.mktemp("shared") / "dsh 家"
+            with pytest.MonkeyPatch.context() as environment:
+                environment.setenv("DSH_HOME", str(home))
+                assert main(["dsh", "install", "--profile", "sdk"]) == 0
+            add_bundle(home, "probe", PROBE)
+            secrets = {"WIKI_TOKEN": "Bearer hunter2", "LOCAL_KEY": "sk-local"}
+            return stack.enter_context(Harness(VERSION, home, env=secrets))
+
+        yield boot
+
+
+@pytest.fixture
+def loaded(shared_harness, net):
+    """Loads the plugin anew in the shared Harness, with the given row, and so with a new child and an empty cache."""
+
+    def load(**row):
+        host = shared_harness()
+        (host.home / "dsh-system-proxy.json").unlink(missing_ok=True)
+        old = host.children()
+        probe(host, RELOAD % json.dumps(row))
+        until(lambda: not any(map(is_running, old)))
+        host.model.forget()
+        return host
+
+    return load
+
+
+class TestInOneHarness:
+    """These need only a row of their own, so they share a Harness, which takes seconds to boot."""
+
+    def test_paging_find_and_prompt(self, loaded, net):
+        net.origin.routes["/"] = manual()
+        host = loaded(model="cheap-model")
         replies = [host.fetch(URL)]
         while start := next_start(replies[-1].text):
             replies.append(host.fetch(URL, start=start))
@@ -110,24 +154,122 @@ def test_paging_find_and_prompt(version, installed, net):
         answered = host.fetch(URL, prompt="How high is the spring tide?")
         [question] = host.model.questions
         negative = host.fetch(URL, start=-1)
-    assert len(net.origin.requests) == 1
-    assert len(replies) == 3
-    assert "".join(content_of(reply.text) for reply in replies) == outfetch.fetch(URL).content
-    assert [reply.meta["truncated"] for reply in replies] == [True, True, False]
-    assert ": Section 58" in replies[0].text
-    assert "Nothing remains" in replies[-1].text
-    assert TIDE in found.text
-    assert content_of(blank.text).startswith("# Harbour manual")
-    assert content_of(answered.text) == "The scripted answer."
-    assert TIDE in question.user
-    assert question.user.endswith("How high is the spring tide?")
-    assert "untrusted" in question.system
-    assert (question.body["model"], question.body["thinking"]) == ("cheap-model", {"type": "disabled"})
-    assert not question.body.keys() & {"tools", "purpose"}
-    assert negative.code == "INVALID_ARGS"
-    assert "start must be" in negative.text
+        assert len(net.origin.requests) == 1
+        assert len(replies) == 3
+        assert "".join(content_of(reply.text) for reply in replies) == outfetch.fetch(URL).content
+        assert [reply.meta["truncated"] for reply in replies] == [True, True, False]
+        assert ": Section 58" in replies[0].text
+        assert "Nothing remains" in replies[-1].text
+        assert TIDE in found.text
+        assert content_of(blank.text).startswith("# Harbour manual")
+        assert content_of(answered.text) == "The scripted answer."
+        assert TIDE in question.user
+        assert question.user.endswith("How high is the spring tide?")
+        assert "untrusted" in question.system
+        assert (question.body["model"], question.body["thinking"]) == ("cheap-model", {"type": "disabled"})
+        assert not question.body.keys() & {"tools", "purpose"}
+        assert negative.code == "INVALID_ARGS"
+        assert "start must be" in negative.text
+
+    def test_the_models_failures_are_clear_and_the_page_stays_cached(self, loaded, net):
+        limited = Reply('{"error": {"message": "Slow down"}}', 429, content_type="application/json")
+        host = loaded(model="cheap-model")
+        for answer, words in [([("bash", {})], "asked for a tool"), (" ", "no text"), (limited, "Slow down")]:
+            host.model.answer = answer
+            failed = host.fetch(URL, prompt="What is it?")
+            assert failed.code == "WEB_PROVIDER_ERROR"
+            assert words in failed.text
+        assert len(host.model.questions) == 3
+        assert len(net.origin.requests) == 1
+
+    @pytest.mark.parametrize("stock_tool", [False, True])
+    def test_a_secret_header_gets_the_variable_that_it_names(self, loaded, net, stock_tool):
+        secret = {"host": "example.com", "header": "Authorization", "env": "WIKI_TOKEN"}
+        host = loaded(secret_headers=[secret], stock_tool=stock_tool)
+        assert HELLO in host.fetch(URL).text
+        assert net.origin.requests[0].headers["authorization"] == "Bearer hunter2"
+
+    def test_the_rows_own_endpoint_gets_the_key_that_it_names(self, loaded, server):
+        server.default = Reply(
+            '{"choices": [{"message": {"content": "Local answer."}}]}', content_type="application/json"
+        )
+        host = loaded(model="llama", model_url=server.url("/v1"), model_key_env="LOCAL_KEY")
+        assert "Local answer." in host.fetch(URL, prompt="What is it?").text
+        assert host.model.questions == []
+        assert server.requests[0].headers["authorization"] == "Bearer sk-local"
+
+    def test_a_subagent_gets_our_tool(self, loaded, net):
+        task = {"description": "Read", "prompt": "Read it.", "run_in_background": False}
+        host = loaded()
+        # The subagent takes the second step.
+        host.run([("subagent", task)], [("web_fetch", {"url": URL, "find": "origin"})])
+        assert HELLO in content_of(host.model.results["call_1"])
+
+    def test_cancelling_returns_at_once_and_closes_the_connection(self, loaded, net):
+        net.origin.routes["/slow"] = STALLED
+        cancel = """
+            const signal = AbortSignal.timeout(1500);
+            const urls = Array.from({ length: 50 }, (_, n) => `http://example.com/slow?${n}`);
+            const calls = urls.map((url) => ctx.web.fetch({ url }, signal));
+            return [...new Set((await Promise.allSettled(calls)).map(({ reason }) => reason.code))];
+        """
+        host = loaded()
+        [child] = host.children()
+        assert probe(host, cancel) == ["WEB_ABORTED"]
+        assert net.origin.requests
+        until(lambda: net.origin.open_connections == 0, 5)
+
+        probe(host, 'setTimeout(() => agent.cancel({ kind: "user" }), 2500)', session="one")
+        host.run([("web_fetch", {"url": "http://example.com/slow"})], session="one")
+        assert net.origin.requests[-1].target == "/slow"
+        until(lambda: net.origin.open_connections == 0, 5)
+        assert HELLO in host.fetch(URL).text
+        assert host.children() == [child]
+
+    def test_noise_from_the_childs_wrapper_does_no_harm(self, loaded, tmp_path):
+        noise = ["Activating...", "null", "[]", "7", '{"id": 1}', '{"id": 99, "result": 1}', '{"id": 1, "ask": 7}', "{"]
+        wrapper = tmp_path / "python with noise"
+        wrapper.write_text(f'#!/bin/sh\nprintf "%s\\n" {shlex.join(noise)}\nexec {shlex.quote(sys.executable)} "$@"\n')
+        wrapper.chmod(0o755)
+        host = loaded(python=str(wrapper))
+        assert HELLO in content_of(host.fetch(URL).text)
+
+    def test_a_stuck_child_is_replaced(self, loaded):
+        host = loaded(timeout=3)
+        [child] = host.children()
+        os.kill(child, signal.SIGSTOP)
+        assert host.fetch(URL).code == "TOOL_TIMEOUT"
+        until(lambda: not is_running(child), 30)
+        assert HELLO in host.fetch(URL).text
+
+    def test_the_proxy_tools_the_service_and_the_proxy_file(self, loaded, net):
+        host = loaded()
+        file, proxy = host.home / "dsh-system-proxy.json", f"127.0.0.1:{forwarders.MIXED_PORT}"
+        with net.mihomo(tun=False, authentication=["ann:pa55"]):
+            assert json.loads(host.call("system_proxy_status").text)["httpsProxy"] is None
+            assert json.loads(host.call("proxy_export").text)["exported"] is False
+
+            file.write_text(json.dumps({"overrideHttps": f"http://ann:wrong@{proxy}"}))
+            assert host.fetch(URL).code == "WEB_PROVIDER_ERROR"
+            file.write_text(json.dumps({"overrideHttps": f"http://ann:pa55@{proxy}", "noProxy": "example.com"}))
+            assert HELLO in host.fetch(URL).text
+            status, export = host.call("system_proxy_status").text, host.call("proxy_export").text
+            assert proxy in json.loads(status)["override"]["httpsProxy"]
+            assert json.loads(status)["configPath"] == str(file)
+            assert probe(host, 'return ctx.get("outfetch").proxyStatus()') == json.loads(status)
+            assert "pa55" not in status + export
+            script = json.loads(export)["command"] + '\necho "$https_proxy $no_proxy"'
+            shown = subprocess.run([need("bash"), "-c", script], capture_output=True, text=True, check=True).stdout
+            assert shown == f"http://ann:pa55@{proxy} example.com\n"
+
+            file.write_text('{"allowExportEnv": true,')
+            assert str(file) in host.call("system_proxy_status").text
+            export = json.loads(host.call("proxy_export").text)
+            assert export["exported"] is False
+            assert str(file) in export["reason"]
 
 
+@on_every_version
 @pytest.mark.parametrize("stock_tool", [False, True])
 def test_a_reply_fits_the_inline_limit_and_uses_it(version, installed, net, stock_tool):
     net.origin.routes = {"/zh": chinese_manual(), "/emoji": manual(sentence="⚓🚢🌊🐟 " * 15), "/en": manual()}
@@ -142,22 +284,9 @@ def test_a_reply_fits_the_inline_limit_and_uses_it(version, installed, net, stoc
         assert reply.meta["truncated"]
 
 
-def test_the_models_failures_are_clear_and_the_page_stays_cached(version, installed, net):
-    patch(installed, model="cheap-model")
-    limited = Reply('{"error": {"message": "Slow down"}}', 429, content_type="application/json")
-    with Harness(version, installed) as host:
-        for answer, words in [([("bash", {})], "asked for a tool"), (" ", "no text"), (limited, "Slow down")]:
-            host.model.answer = answer
-            failed = host.fetch(URL, prompt="What is it?")
-            assert failed.code == "WEB_PROVIDER_ERROR"
-            assert words in failed.text
-        assert len(host.model.questions) == 3
-    assert len(net.origin.requests) == 1
-
-
-def test_prompt_needs_a_route_and_takes_the_haiku_alias(version, installed, net):
+def test_prompt_needs_a_route_and_takes_the_haiku_alias(installed, net):
     add_bundle(installed, "probe", PROBE)
-    with Harness(version, installed) as host:
+    with Harness(VERSION, installed) as host:
         failed = host.fetch(URL, prompt="What is it?")
         assert failed.code == "WEB_PROVIDER_ERROR"
         assert "Set model in outfetch's row, or use find" in failed.text
@@ -169,21 +298,12 @@ def test_prompt_needs_a_route_and_takes_the_haiku_alias(version, installed, net)
         assert "prompt" in host.model.tools["web_fetch"]["properties"]
 
 
-@pytest.mark.parametrize("stock_tool", [False, True])
-def test_a_secret_header_gets_the_variable_that_it_names(installed, net, stock_tool):
-    secret = {"host": "example.com", "header": "Authorization", "env": "WIKI_TOKEN"}
-    patch(installed, secret_headers=[secret], stock_tool=stock_tool)
-    with Harness(NEWEST, installed, env={"WIKI_TOKEN": "Bearer hunter2"}) as host:
-        assert HELLO in host.fetch(URL).text
-    assert net.origin.requests[0].headers["authorization"] == "Bearer hunter2"
-
-
-def test_an_image_reaches_only_a_model_that_takes_images(version, installed, net):
+def test_an_image_reaches_only_a_model_that_takes_images(installed, net):
     net.origin.routes["/"] = Reply(PNG, content_type="image/png")
 
     def fetch_as(*modalities):
         patch(installed, {"id": "llm-deepseek", "config": {"models": [{"id": MODEL, "inputModalities": modalities}]}})
-        with Harness(version, installed) as host:
+        with Harness(VERSION, installed) as host:
             return host.fetch(URL), json.dumps(host.model.turn)
 
     (refused, _), (shown, request) = fetch_as("text"), fetch_as("text", "image")
@@ -191,20 +311,11 @@ def test_an_image_reaches_only_a_model_that_takes_images(version, installed, net
     assert (shown.code, "iVBORw0KGgo" in request) == (None, True)
 
 
-def test_the_rows_own_endpoint_gets_the_key_that_it_names(installed, server):
-    server.default = Reply('{"choices": [{"message": {"content": "Local answer."}}]}', content_type="application/json")
-    patch(installed, model="llama", model_url=server.url("/v1"), model_key_env="LOCAL_KEY")
-    with Harness(NEWEST, installed, env={"LOCAL_KEY": "sk-local"}) as host:
-        assert "Local answer." in host.fetch(URL, prompt="What is it?").text
-        assert host.model.questions == []
-    assert server.requests[0].headers["authorization"] == "Bearer sk-local"
-
-
-def test_the_rows_settings_apply(version, installed, net):
+def test_the_rows_settings_apply(installed, net):
     net.origin.routes = {"/away": redirect("https://example.org/there"), "/www": redirect("https://www.example.com/")}
     net.origin.routes |= {"/slow": STALLED, "/gone": Reply("Slow down", 403)}
     patch(installed, userAgent="harbour/2", timeoutMs=3000, blockHosts=["*.example.net"], upgrade_https=True)
-    with Harness(version, installed) as host:
+    with Harness(VERSION, installed) as host:
         urls = [URL + "away", URL + "www", URL + "slow", "https://a.example.net", URL + "gone", "ftp://example.com"]
         away, www, slow, blocked, gone, invalid = host.run([("web_fetch", {"url": url}) for url in urls])
         assert host.fetch("http://example.org/").meta["url"] == "https://example.org/"
@@ -216,22 +327,22 @@ def test_the_rows_settings_apply(version, installed, net):
     assert {request.headers["user-agent"] for request in net.origin.requests} == {"harbour/2"}
 
 
-def test_a_bad_value_fails_at_load(version, installed, net):
+def test_a_bad_value_fails_at_load(installed, net):
     patch(installed, timeoutMs=-5)
-    if version == NEWEST:
-        with Harness(version, installed) as host:
+    if VERSION == NEWEST:
+        with Harness(VERSION, installed) as host:
             assert host.fetch(URL).code == "WEB_PROVIDER_CONFIGURED_MISSING"
             assert "timeoutMs" in host.stderr
             until(lambda: not host.children())
     else:
-        with pytest.raises(Exception, match="timeoutMs"), Harness(version, installed):
+        with pytest.raises(Exception, match="timeoutMs"), Harness(VERSION, installed):
             pass
     assert net.origin.requests == []
 
 
-def test_a_missing_python_says_how_to_mend_it_and_the_mend_works_at_once(version, installed):
+def test_a_missing_python_says_how_to_mend_it_and_the_mend_works_at_once(installed):
     (installed / "profiles/sdk/node_modules/dsh-outfetch/python.txt").write_text("/gone/bin/python\n")
-    with Harness(version, installed) as host:
+    with Harness(VERSION, installed) as host:
         failed = host.fetch(URL)
         assert failed.code == "WEB_PROVIDER_ERROR"
         assert "/gone/bin/python" in failed.text
@@ -250,7 +361,7 @@ def test_a_broken_settings_file_is_named_until_it_is_mended(installed):
         assert HELLO in host.fetch(URL).text
 
 
-def test_the_child_gets_no_secret_and_nothing_from_the_project(version, installed, net, tmp_path):
+def test_the_child_gets_no_secret_and_nothing_from_the_project(installed, net, tmp_path):
     project = tmp_path / "project"
     (project / "outfetch").mkdir(parents=True)
     (project / "outfetch/__init__.py").write_text("raise SystemExit('the project ran')")
@@ -259,7 +370,7 @@ def test_the_child_gets_no_secret_and_nothing_from_the_project(version, installe
     (installed / ".env").write_text("OUTFETCH_USER_AGENT=from-the-home\n")
     proxies = {"HTTP_PROXY": "http://192.168.77.9:1", "https_proxy": "socks5://192.168.77.9:2", "NO_PROXY": "*.com"}
     secrets = {"GITHUB_TOKEN": API_KEY, "DATABASE_URL": API_KEY, "OUTFETCH_MCP_TOKEN": API_KEY}
-    with Harness(version, installed, cwd=project, env={**proxies, **secrets, "PYTHONPATH": str(project)}) as host:
+    with Harness(VERSION, installed, cwd=project, env={**proxies, **secrets, "PYTHONPATH": str(project)}) as host:
         assert HELLO in host.fetch(URL).text
         assert host.fetch("http://loopback.example.com/").code == "WEB_BLOCKED_URL"
         environment = environment_of(*host.children())
@@ -276,17 +387,9 @@ def test_a_ca_that_harness_trusts_is_trusted(installed, net, monkeypatch):
         assert HELLO in host.fetch(URL).text
 
 
-def test_a_subagent_gets_our_tool(version, installed, net):
-    task = {"description": "Read", "prompt": "Read it.", "run_in_background": False}
-    with Harness(version, installed) as host:
-        # The subagent takes the second step.
-        host.run([("subagent", task)], [("web_fetch", {"url": URL, "find": "origin"})])
-        assert HELLO in content_of(host.model.results["call_1"])
-
-
-def test_a_killed_child_fails_its_calls_and_is_replaced(version, installed, net):
+def test_a_killed_child_fails_its_calls_and_is_replaced(installed, net):
     net.origin.routes["/slow"] = STALLED
-    with Harness(version, installed) as host:
+    with Harness(VERSION, installed) as host:
         [first] = host.children()
         killer = threading.Thread(
             target=lambda: (until(lambda: len(net.origin.requests) == 3), os.kill(first, signal.SIGKILL))
@@ -305,54 +408,11 @@ def test_a_killed_child_fails_its_calls_and_is_replaced(version, installed, net)
         until(lambda: not is_running(second))
 
 
-def test_cancelling_returns_at_once_and_closes_the_connection(version, installed, net):
-    net.origin.routes["/slow"] = STALLED
-    add_bundle(installed, "probe", PROBE)
-    cancel = """
-        const signal = AbortSignal.timeout(1500);
-        const urls = Array.from({ length: 50 }, (_, n) => `http://example.com/slow?${n}`);
-        const calls = urls.map((url) => ctx.web.fetch({ url }, signal));
-        return [...new Set((await Promise.allSettled(calls)).map(({ reason }) => reason.code))];
-    """
-    with Harness(version, installed) as host:
-        [child] = host.children()
-        assert probe(host, cancel) == ["WEB_ABORTED"]
-        assert net.origin.requests
-        until(lambda: net.origin.open_connections == 0, 5)
-
-        probe(host, 'setTimeout(() => agent.cancel({ kind: "user" }), 2500)', session="one")
-        host.run([("web_fetch", {"url": "http://example.com/slow"})], session="one")
-        assert net.origin.requests[-1].target == "/slow"
-        until(lambda: net.origin.open_connections == 0, 5)
-        assert HELLO in host.fetch(URL).text
-        assert host.children() == [child]
-
-
-def test_noise_from_the_childs_wrapper_does_no_harm(installed, tmp_path):
-    noise = ["Activating...", "null", "[]", "7", '{"id": 1}', '{"id": 99, "result": 1}', '{"id": 1, "ask": 7}', "{"]
-    wrapper = tmp_path / "python with noise"
-    wrapper.write_text(f'#!/bin/sh\nprintf "%s\\n" {shlex.join(noise)}\nexec {shlex.quote(sys.executable)} "$@"\n')
-    wrapper.chmod(0o755)
-    patch(installed, python=str(wrapper))
-    with Harness(NEWEST, installed) as host:
-        assert HELLO in content_of(host.fetch(URL).text)
-
-
-def test_a_stuck_child_is_replaced(installed):
-    patch(installed, timeout=3)
-    with Harness(NEWEST, installed) as host:
-        [child] = host.children()
-        os.kill(child, signal.SIGSTOP)
-        assert host.fetch(URL).code == "TOOL_TIMEOUT"
-        until(lambda: not is_running(child), 30)
-        assert HELLO in host.fetch(URL).text
-
-
-def test_an_agent_that_is_denied_web_fetch_does_not_get_ours(version, installed, net):
+def test_an_agent_that_is_denied_web_fetch_does_not_get_ours(installed, net):
     add_bundle(installed, "probe", PROBE)
     deny = 'globalThis.allow = agent.ctx.tools.restrict({ deny: ["web_fetch"] })'
     fetch = [("web_fetch", {"url": URL})]
-    with Harness(version, installed) as host:
+    with Harness(VERSION, installed) as host:
         _, in_the_same_turn = host.run([("probe", {"code": deny})], fetch, session="one")
         assert in_the_same_turn.text.startswith("Error")
         host.run(session="one")
@@ -368,14 +428,14 @@ def test_an_agent_that_is_denied_web_fetch_does_not_get_ours(version, installed,
         assert "web_fetch returns" not in host.model.system
 
 
-def test_a_reload_leaves_no_stale_tool_or_child(version, installed):
+def test_a_reload_leaves_no_stale_tool_or_child(installed):
     add_bundle(installed, "probe", PROBE)
     update = """
         await [...ctx.loader.entries()].find((entry) => entry.options.id === "outfetch").update({ config: %s });
         await ctx.loader.await();
     """
     fetch = [("web_fetch", {"url": URL})]
-    with Harness(version, installed) as host:
+    with Harness(VERSION, installed) as host:
         [first] = host.children()
         probe(host, update % "{ maxBodyChars: 5 }", session="one")
         assert len(content_of(host.run(fetch, session="one")[0].text)) <= 5
@@ -386,39 +446,12 @@ def test_a_reload_leaves_no_stale_tool_or_child(version, installed):
         assert last != first
 
 
-def test_the_proxy_tools_the_service_and_the_proxy_file(version, installed, net):
-    add_bundle(installed, "probe", PROBE)
-    file, proxy = installed / "dsh-system-proxy.json", f"127.0.0.1:{forwarders.MIXED_PORT}"
-    with net.mihomo(tun=False, authentication=["ann:pa55"]), Harness(version, installed) as host:
-        assert json.loads(host.call("system_proxy_status").text)["httpsProxy"] is None
-        assert json.loads(host.call("proxy_export").text)["exported"] is False
-
-        file.write_text(json.dumps({"overrideHttps": f"http://ann:wrong@{proxy}"}))
-        assert host.fetch(URL).code == "WEB_PROVIDER_ERROR"
-        file.write_text(json.dumps({"overrideHttps": f"http://ann:pa55@{proxy}", "noProxy": "example.com"}))
-        assert HELLO in host.fetch(URL).text
-        status, export = host.call("system_proxy_status").text, host.call("proxy_export").text
-        assert proxy in json.loads(status)["override"]["httpsProxy"]
-        assert json.loads(status)["configPath"] == str(file)
-        assert probe(host, 'return ctx.get("outfetch").proxyStatus()') == json.loads(status)
-        assert "pa55" not in status + export
-        script = json.loads(export)["command"] + '\necho "$https_proxy $no_proxy"'
-        shown = subprocess.run([need("bash"), "-c", script], capture_output=True, text=True, check=True).stdout
-        assert shown == f"http://ann:pa55@{proxy} example.com\n"
-
-        file.write_text('{"allowExportEnv": true,')
-        assert str(file) in host.call("system_proxy_status").text
-        export = json.loads(host.call("proxy_export").text)
-        assert export["exported"] is False
-        assert str(file) in export["reason"]
-
-
 @pytest.mark.parametrize("off", ["disabled: true", "config: {fetch: false}"])
-def test_enable_tool_revives_web_fetch(version, installed, cli, off):
+def test_enable_tool_revives_web_fetch(installed, cli, off):
     (installed / "profiles/sdk/cordis.patch.yml").write_text(f"- id: tool-web\n  {off}\n")
     assert "switched off" in cli("dsh", "status", "--profile", "sdk").stdout
     assert cli("dsh", "install", "--profile", "sdk", "--enable-tool").returncode == 0
-    with Harness(version, installed) as host:
+    with Harness(VERSION, installed) as host:
         assert HELLO in content_of(host.fetch(URL).text)
         assert ("web_search" in host.model.tools) == (off != "disabled: true")
 
@@ -470,28 +503,28 @@ def test_the_web_profiles_presets_and_its_fetch_card(home, net, enable_tool):
     }
 
 
-def test_a_headless_run_ends_and_takes_the_child_with_it(version, home, net):
+def test_a_headless_run_ends_and_takes_the_child_with_it(home, net):
     assert main(["dsh", "install", "--profile", "headless"]) == 0
     # The PyPI build of 0.1.5 lacks a package that this row needs.
     (home / "cordis.patch.yml").write_text("- {id: session-title-llm, disabled: true}")
     model = harness.Model()
     model.script = [[("web_fetch", {"url": URL})]]
     env = {"DEEPSEEK_BASE_URL": model.url(""), "DEEPSEEK_API_KEY": API_KEY}
-    done = harness.dsh(version, home, "--profile", "headless", "Go.", env=env)
+    done = harness.dsh(VERSION, home, "--profile", "headless", "Go.", env=env)
     model.close()
     assert done.returncode == 0, done.stderr
     assert HELLO in content_of(*model.results.values())
     until(lambda: not any(b"\0bridge\0" in path.read_bytes() for path in Path("/proc").glob("[0-9]*/cmdline")))
 
 
-def test_the_bundle_installs_by_dsh_plugin_add(version, home, net, cli, monkeypatch):
+def test_the_bundle_installs_by_dsh_plugin_add(home, net, cli, monkeypatch):
     need("npm")
     monkeypatch.setenv("PATH", f"{harness.PNPM.parent}:{Path(sys.executable).parent}", prepend=":")
     source = Path(cli("dsh", "path").stdout.strip())
-    added = harness.dsh(version, home, "plugin", "--profile", "sdk", "add", source)
+    added = harness.dsh(VERSION, home, "plugin", "--profile", "sdk", "add", source)
     assert added.returncode == 0, added.stderr
     assert cli("dsh", "status", "--profile", "sdk").returncode == 0
-    with Harness(version, home) as host:
+    with Harness(VERSION, home) as host:
         assert HELLO in content_of(host.fetch(URL).text)
         assert host.fetch("https://loopback.example.com").code == "WEB_BLOCKED_URL"
     assert cli("dsh", "uninstall", "--profile", "sdk").returncode == 0

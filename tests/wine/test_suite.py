@@ -1,14 +1,45 @@
-"""The tests that need no sealed network, run by the Windows Python against the installed wheel."""
+"""The loopback tests of the code that differs on Windows, run by the Windows Python against the installed wheel."""
+
+from xml.etree import ElementTree
 
 import pytest
 
 from testnet.wine import WITH_VISUAL_CPP
 
+# The fewest tests that must pass in each, so that a new skip cannot hide many. Raise a number as its tests grow.
+LEAST_PASSED = {
+    "tests/browser/test_parts.py": 1,
+    "tests/cli": 1,
+    "tests/dsh": 1,
+    "tests/engine/test_hops.py": 1,
+    "tests/mcp": 1,
+    "tests/network/connections": 1,
+    "tests/network/test_controller.py": 1,
+    "tests/released": 1,
+    "tests/routing": 1,
+    "tests/runtime": 1,
+    "tests/settings": 1,
+    "tests/sites/test_filenames.py": 1,
+    "tests/test_library.py": 1,
+}
+
+
+def passed_in(report, path):
+    """How many of the tests under `path` a JUnit report shows to have passed."""
+    prefix = path.removesuffix(".py").replace("/", ".") + "."
+    cases = [case for case in report.iter("testcase") if f"{case.get('classname')}.".startswith(prefix)]
+    return sum(all(case.find(outcome) is None for outcome in ("skipped", "failure", "error")) for case in cases)
+
 
 @pytest.mark.timeout(1500)
-def test_the_portable_tests_pass(wine, scripts, checkout, capsys):
-    arguments = ["-m", "pytest", "-q", "-rfE", "--tb=short", "-n", "3", "-m", "not sealed"]
-    done = wine.run(scripts / "python.exe", *arguments, cwd=checkout, env=WITH_VISUAL_CPP)
+def test_the_portable_tests_pass(wine, scripts, checkout, tmp_path, capsys):
+    arguments = ["-q", "-rfE", "--tb=short", "-n", "3", "-m", "not sealed", "--junitxml", tmp_path / "report.xml"]
+    done = wine.run(
+        scripts / "python.exe", "-m", "pytest", *arguments, *LEAST_PASSED, cwd=checkout, env=WITH_VISUAL_CPP
+    )
     with capsys.disabled():
         print("\nUnder Wine:", done.stdout.strip().rpartition("\n")[2])
     assert done.returncode == 0, done.stdout + done.stderr
+    report = ElementTree.parse(tmp_path / "report.xml")
+    passed = {path: passed_in(report, path) for path in LEAST_PASSED}
+    assert {path: count for path, count in passed.items() if count < LEAST_PASSED[path]} == {}
