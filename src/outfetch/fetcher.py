@@ -44,7 +44,7 @@ class Fetcher:
         """Fetch one page. Any HTTP status is a page; a failure raises FetchError, and a bad argument UsageError.
 
         Args:
-            url: An http or https URL. A #fragment starts the content at that place.
+            url: An http or https URL. A #fragment gives that section.
             format: `markdown` (the main content), `full`, `text`, `raw` or `links`.
             start: The offset to read from, in characters.
             max_chars: The most characters to return.

@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 
 import pytest
 
@@ -150,10 +151,12 @@ GUIDE = Document(
         ("s1:~:text=absent", SETUP),
     ],
 )
-def test_a_fragment_starts_at_its_section(fragment, start):
+def test_a_fragment_gives_its_section_alone(fragment, start):
     seen = view(GUIDE, Query(), fragment)
-    assert seen.content == TEXT[start:]
-    assert f"offset {start}" in seen.notes[0]
+    # A PDF's page runs to the next page, and this one is the last.
+    end = None if start == CHINESE or fragment.startswith("page") else CHINESE - 2
+    assert (seen.content, seen.next_start, seen.truncated) == (TEXT[start:end], end, False)
+    assert f"characters {start} to" in seen.notes[0]
 
 
 @pytest.mark.parametrize(("fragment", "noted"), [("gone", 1), ("%ff%", 1), ("footer", 1), ("top", 0), ("/route", 0)])
@@ -162,6 +165,25 @@ def test_any_other_fragment_starts_at_the_top(fragment, noted):
     assert (seen.content, len(seen.notes)) == (TEXT, noted)
 
 
-def test_next_start_continues_from_a_fragment():
-    first = view(GUIDE, Query(max_chars=30), "s1")
-    assert first.content + view(GUIDE, Query(start=first.next_start), "s1").content == TEXT[SETUP:]
+@pytest.mark.parametrize("max_chars", [None, 1, 30, CHINESE - SETUP - 2, CHINESE - SETUP])
+def test_next_start_reads_on_from_a_section_to_the_end(max_chars):
+    parts, start = [], 0
+    while start is not None:
+        seen = view(GUIDE, Query(start=start, max_chars=max_chars), "s1")
+        parts.append(seen.content)
+        start = seen.next_start
+    assert "".join(parts) == TEXT[SETUP:]
+
+
+def test_a_section_that_is_cut_has_the_outline_of_what_follows():
+    seen = view(GUIDE, Query(max_chars=30), "s1")
+    assert (seen.truncated, seen.outline) == (True, [GUIDE.headings[1]])
+
+
+def test_nothing_follows_the_last_section_of_a_file_that_ends_in_a_newline():
+    seen = view(replace(GUIDE, content=TEXT + "\n"), Query(), "安装")
+    assert (seen.content, seen.next_start, "follows" in seen.notes[0]) == (TEXT[CHINESE:] + "\n", None, False)
+
+
+def test_a_redirects_fragment_only_says_where_to_start():
+    assert view(GUIDE, Query(), "s1", redirected=True).content == TEXT[SETUP:]

@@ -42,7 +42,7 @@ def mcp_reply(result: Result, query: Query, max_bytes: int) -> str:
     if result.start is None:
         page = replace(page, content=content, notes=list(dict.fromkeys([*page.notes, _SHORTENED])))
     else:
-        page = replace(page, content=content, next_start=result.start + len(content))
+        page = replace(page, content=content, truncated=True, next_start=result.start + len(content))
     return mcp_reply(result._replace(page=page), query, max_bytes)
 
 
@@ -139,7 +139,7 @@ def _notes(notes: list[str]) -> list[str]:
 
 def _position(result: Result, query: Query) -> str:
     page = result.page
-    if page.next_start is not None:
+    if page.truncated and page.next_start is not None:
         first = page.next_start - len(page.content)
         # Offsets hold for one format.
         same = "" if result.format == "markdown" else f' and format="{result.format}"'

@@ -138,7 +138,6 @@ def query_of(
         render="always" if arguments.get("render") and settings.render != "off" else None,
         fresh=arguments.get("fresh", False),
         max_pages=arguments.get("max_pages"),
-        section_only=True,
         copy=arguments.get("copy", ""),
     )
 

@@ -27,7 +27,7 @@ def show_content(shown: Page | View, notes: list[str]) -> None:
         terminal.show(shown.content)
     for note in notes:
         terminal.warn(note)
-    if shown.next_start is not None:
+    if shown.truncated and shown.next_start is not None:
         terminal.warn(f"Cut at {shown.next_start} of {shown.total_chars} characters. Next: --start {shown.next_start}")
     if shown.outline:
         terminal.warn("Outline, with the offset of each heading:")

@@ -1,7 +1,7 @@
 """The part of a document that a caller asked for: a window, a section, or the passages that match."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from urllib.parse import unquote
 
 from outfetch.errors import UsageError
@@ -34,8 +34,6 @@ class Query:
     """`auto`, `always` or `off` for this call. None leaves it to the setting."""
     fresh: bool = False
     max_pages: int | None = None
-    section_only: bool = False
-    """Whether a #fragment gives its section alone. Otherwise the window only starts there."""
     copy: str = ""
     """Where callers share a cache, the id of this read. A no-store page serves no read with another id."""
 
@@ -70,6 +68,7 @@ class View:
     total_chars: int
     """Of the whole document."""
     next_start: int | None = None
+    """Where to read on, after a window that was cut or after a section."""
     outline: list[Heading] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     """About this view; the document has notes of its own."""
@@ -90,8 +89,9 @@ def view(document: Document, query: Query, fragment: str = "", *, redirected: bo
 
     # A note never quotes a server.
     name = "the section that the redirect names" if redirected else fragment_name(fragment)
-    span = section(document, fragment) if query.section_only and not redirected else None
-    if span and span != (0, len(document.content)) and (seen := stretch(document, query, span, f"the section {name}")):
+    # After a redirect the caller asked for the whole page, so the fragment only says where to start.
+    span = None if redirected else section(document, fragment)
+    if span and (seen := _section_view(document, query, span, f"the section {name}")):
         return seen
     if query.start:
         return window(document, query, query.start)
@@ -162,6 +162,19 @@ def matches_view(document: Document, query: Query, text: str, *, more: bool) -> 
     if more:
         notes.append("More passages match than fit here: use more specific words.")
     return View(text, False, total, notes=notes)
+
+
+def _section_view(document: Document, query: Query, span: tuple[int, int], name: str) -> View | None:
+    """A section alone, and where to read on. None if it is the whole page, or if `query.start` lies outside it."""
+    first, last = span
+    if last >= len(document.content.rstrip()):
+        last = len(document.content)
+    if (first, last) == (0, len(document.content)) or not (seen := stretch(document, query, (first, last), name)):
+        return None
+    if seen.next_start is None:
+        return replace(seen, next_start=last if last < seen.total_chars else None)
+    headings, thinned = ([], []) if query.start else outline_from(document.headings, seen.next_start, query)
+    return replace(seen, outline=headings, notes=[*seen.notes, *thinned])
 
 
 def _matches(document: Document, query: Query, words: str) -> View:
