@@ -9,7 +9,7 @@ import subprocess
 import pytest
 
 from testnet.http import Reply
-from tests.support import OUTFETCH, PNG, STALLED, manual, until
+from tests.support import OUTFETCH, STALLED, manual, until
 
 STOP = {"text": "Seven.", "finish": {"kind": "stop"}}
 CALLER = {"provider": "callers", "model": "large"}
@@ -44,7 +44,7 @@ def start(tmp_path):
             child = Child(stack.enter_context(subprocess.Popen([*OUTFETCH, "dsh", "bridge"], **pipes)))
             stack.callback(child.process.kill)
             if greet:
-                assert "result" in child.call("start", protocol=1, config=config, home=str(tmp_path))
+                assert "result" in child.call("start", protocol=2, config=config, home=str(tmp_path))
             return child
 
         yield start
@@ -54,11 +54,11 @@ def start(tmp_path):
 def test_the_greeting_and_the_providers_result(start, server, tmp_path):
     child = start(greet=False)
     assert "not start" in child.call("fetch", url=server.url())["error"]["message"]
-    assert "newer" in child.call("start", protocol=2, home=str(tmp_path))["error"]["message"]
-    assert child.call("start", protocol=1, config={"x": 1}, home=str(tmp_path))["error"]["code"] == "INVALID_CONFIG"
-    greeting = child.call("start", protocol=1, config={}, home=str(tmp_path), later="field")["result"]
-    assert greeting.keys() >= {"version", "tools", "keyVariable"}
-    assert greeting["tools"][0].keys() == {"name", "description", "parameters", "output", "timeoutMs", "guidance"}
+    assert child.call("start", protocol=2, config={"x": 1}, home=str(tmp_path))["error"]["code"] == "INVALID_CONFIG"
+    greeting = child.call("start", protocol=2, config={}, home=str(tmp_path), later="field")["result"]
+    assert greeting.keys() >= {"version", "tools", "keyVariable", "secretVariables"}
+    described = {"name", "description", "parameters", "parametersWithModel", "output", "timeoutMs", "guidance"}
+    assert greeting["tools"][0].keys() == described
     body = {"kind": "text", "content": "# Public page\n\nHello from the origin."}
     result = {"url": server.url(), "statusCode": 200, "body": body, "truncated": False}
     assert child.call("fetch", 7, url=server.url()) == {"id": 7, "result": result}
@@ -157,7 +157,7 @@ def test_fuzzed_calls_each_get_one_reply(start, server, seed):
         ("fetch", {"url": server.url(), "limit": {"maxInlineBytes": 50_000}}),
         ("tool", {"name": "web_fetch", "arguments": arguments, "limit": {"maxInlineTokens": 9}, "model": offer}),
         ("tool", {"name": "proxy_export", "arguments": {"shell": "bash", "url": server.url()}}),
-        ("start", {"protocol": 1, "config": {}, "home": "."}),
+        ("start", {"protocol": 2, "config": {}, "home": "."}),
     ]
     answers = [STOP, {"text": "", "finish": {"kind": "error", "failure": {"code": "X", "message": "m"}}}]
     answers.append({"text": "Sev", "finish": {"kind": "max-tokens"}})
@@ -186,7 +186,10 @@ def test_fuzzed_lines_leave_the_child_serving(start, server, seed):
     assert child.call("fetch", url=server.url())["result"]["statusCode"] == 200
 
 
-def test_a_bundle_that_announces_nothing_is_sent_no_image(start, server):
-    server.default = Reply(PNG, content_type="image/png")
-    error = start().call("tool", name="web_fetch", arguments={"url": server.url()})["error"]
-    assert (error["code"], "dsh install" in error["message"]) == ("WEB_UNSUPPORTED_CONTENT_TYPE", True)
+@pytest.mark.parametrize("protocol", [1, 3, "2", None])
+def test_a_plugin_of_another_protocol_is_told_how_to_renew_itself(start, server, tmp_path, protocol):
+    child = start(greet=False)
+    error = child.call("start", protocol=protocol, config={}, home=str(tmp_path))["error"]
+    assert (error["code"], "Run `outfetch dsh install" in error["message"]) == ("WEB_PROVIDER_ERROR", True)
+    assert "error" in child.call("fetch", url=server.url())
+    assert server.requests == []

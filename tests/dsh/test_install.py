@@ -168,9 +168,13 @@ def test_status_shows_drift_and_install_repairs_it(dsh, profile):
     dsh("install")
     (profile / "cordis.patch.yml").write_text("- id: outfetch\n  config:\n    timeoutMs: !!js 1000 * 5\n")
     package = profile / "node_modules/dsh-outfetch/package.json"
-    package.write_text(package.read_text().replace(VERSION, "0.0.1"))
+    package.write_text(package.read_text().replace(VERSION, "0.2.0"))
     (package.parent / "old.js").touch()
-    assert f"version 0.0.1, while this outfetch is {VERSION}" in dsh("status")[1]
+    status, said = dsh("status")
+    assert (status, f"version 0.2.0, while this outfetch is {VERSION}" in said) == (0, True)
+    package.write_text(package.read_text().replace("0.2.0", "0.1.0"))
+    status, said = dsh("status")
+    assert (status, "too old for this outfetch. Run `outfetch dsh install" in said) == (1, True)
     status, said = dsh("install")
     assert (status, "while" in said or "Problem" in said, (package.parent / "old.js").exists()) == (0, False, False)
     assert [path.name for path in (profile / "node_modules").iterdir()] == ["dsh-outfetch"]

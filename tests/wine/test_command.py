@@ -72,7 +72,7 @@ def test_dsh_install_records_a_python_that_runs_the_bridge(wine, outfetch, net, 
     assert done.returncode == 0, done.stderr
     (record,) = home.rglob("python.txt")
     with wine.start(record.read_text(encoding="utf-8").strip(), "-P", "-m", "outfetch", "dsh", "bridge") as bridge:
-        exchange(bridge, id=1, method="start", params={"protocol": 1, "config": {}, "home": windows_path(home)})
+        exchange(bridge, id=1, method="start", params={"protocol": 2, "config": {}, "home": windows_path(home)})
         result = exchange(bridge, id=2, method="fetch", params={"url": "https://example.com"})
     assert result["body"]["content"] == PAGE.strip()
     assert outfetch("dsh", "uninstall", "--profile", "sdk", env={"DSH_HOME": home}).returncode == 0

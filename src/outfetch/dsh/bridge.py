@@ -1,20 +1,18 @@
 """The child's end of the bridge: one JSON object a line, on standard input and output.
 
-Installed bundles outlive releases, so protocol 1 may gain fields but must keep these.
+An installed plugin outlives upgrades of outfetch, so the protocol may gain fields but must keep these.
 
 The host sends `{id, method, params}`, with an integer id:
 
-    start   {protocol, config, home, features} -> {version, tools, keyVariable, secretVariables}. It comes first.
-    fetch   {url, limit} -> the provider's result. `limit` is the config of the host's spill-policy row.
-    tool    {name, arguments, limit, model: {alias, caller, key}} -> the tool's value.
+    start   {protocol, config, home} -> {version, tools, keyVariable, secretVariables}. It comes first.
+    fetch   {url, limit, secrets} -> the provider's result.
+    tool    {name, arguments, limit, secrets, model: {alias, caller, key}} -> the tool's value.
     cancel  ends call `id`, which then fails with WEB_ABORTED.
     answer  {text, finish} replies to the question that call `id` asked.
 
-`features` lists what a bundle can do beyond the first one, which sends none:
-
-    secrets  `fetch` and `tool` carry `secrets`, the values of the variables in `secretVariables`.
-    images   a tool's value may hold `image: {mediaType, data}`, in base64.
-    aliases  a tool may have `parametersWithModel`, for an agent to which the host lends a model.
+`limit` is the config of the host's spill-policy row, and `secrets` has the values of the `secretVariables`. A tool may
+have `parametersWithModel`, for an agent to which the host lends a model. Its value may hold
+`image: {mediaType, data}`, in base64.
 
 Every call gets one `{id, result}` or `{id, error: {code, message}}`. Before that it may send
 `{id, ask: {route, system, user}}`, a question for the host's model. The child exits at the end of its input.
@@ -34,8 +32,9 @@ from outfetch.dsh.plugin import Plugin
 from outfetch.dsh.row import Row
 from outfetch.errors import Code, FetchError, UsageError
 from outfetch.runtime import resident, stdio
+from outfetch.version import VERSION
 
-PROTOCOL = 1
+PROTOCOL = 2
 INVALID_CONFIG = "INVALID_CONFIG"
 
 
@@ -133,17 +132,18 @@ class Bridge:
 
 
 def _start(params: Mapping[str, Any]) -> Plugin:
-    if params.get("protocol") != PROTOCOL:
+    # The plugin of outfetch 0.2 speaks protocol 2, but announces it as 1 with a list of features.
+    protocol = 2 if "features" in params else params.get("protocol")
+    if protocol != PROTOCOL:
         raise FetchError(
             Code.PROVIDER_ERROR,
-            "The plugin is newer than the outfetch that it runs. Upgrade outfetch, "
-            "or run `outfetch dsh install --profile NAME` again.",
+            f"The Harness plugin does not match outfetch {VERSION}, which it runs. "
+            "Run `outfetch dsh install --profile NAME`, and restart Harness.",
         )
     if not isinstance(params.get("home"), str):
         raise _malformed("home is not a path")
-    features = params["features"] if isinstance(params.get("features"), list) else []
     try:
-        return Plugin(Row.read(params.get("config")), Path(params["home"]), features)
+        return Plugin(Row.read(params.get("config")), Path(params["home"]))
     except UsageError as error:
         raise FetchError(INVALID_CONFIG, str(error)) from None
 

@@ -81,7 +81,7 @@ type FetchedImage = { mediaType: string; data: string };
 type Attach = (image: FetchedImage, agent?: Agent, signal?: AbortSignal) => Promise<object>;
 
 interface Greeting {
-  secretVariables?: string[];
+  secretVariables: string[];
   keyVariable: string | null;
   tools: (Pick<ToolDefinition, "name" | "description" | "parameters" | "timeoutMs"> & {
     output: object;

@@ -4,7 +4,7 @@ import contextlib
 import os
 from base64 import b64encode
 from collections import Counter
-from collections.abc import AsyncIterator, Collection, Mapping
+from collections.abc import AsyncIterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from outfetch.dsh.host_model import Ask, choose_model
 from outfetch.dsh.proxy_file import FILE_NAME, ProxyFile
 from outfetch.dsh.row import Row
 from outfetch.engine.session import Session
-from outfetch.errors import Code, FetchError
+from outfetch.errors import FetchError
 from outfetch.page import Page
 from outfetch.routing.status import proxy_status
 from outfetch.version import VERSION
@@ -51,8 +51,7 @@ _SMALLEST_STOCK_LIMIT_BYTES = 50_000
 
 
 class Plugin:
-    def __init__(self, row: Row, home: Path, features: Collection[object]) -> None:
-        self._features = features
+    def __init__(self, row: Row, home: Path) -> None:
         self._row = row
         self._proxy_path = home / FILE_NAME
         self._routing: Mapping[str, object] = {}
@@ -110,12 +109,6 @@ class Plugin:
         value = {**_value(page, page.content), "header": frame.header, "footer": frame.footer}
         if not result.image:
             return value
-        if "images" not in self._features:
-            raise FetchError(
-                Code.UNSUPPORTED_CONTENT_TYPE,
-                f"The content type is {page.content_type}, and this copy of the plugin cannot show images. "
-                "Run `outfetch dsh install --profile NAME` again to renew it.",
-            )
         return {**value, "image": {"mediaType": page.content_type, "data": b64encode(result.image).decode()}}
 
     async def _export(self, arguments: Mapping[str, Any]) -> dict[str, object]:
@@ -160,21 +153,19 @@ class Plugin:
         return tools.query_of(arguments, self._row.settings, max_utf8_bytes=_content_budget(size))
 
     def _described(self, tool: Tool) -> dict[str, object]:
-        # The host may lend some agents a model. An old bundle cannot tell which, so it lists prompt for all.
-        tells_agents_apart = "aliases" in self._features
         described: dict[str, object] = {
             "name": tool.name,
             "description": tool.description,
-            "parameters": tool.schema(has_model=bool(self._row.settings.model) or not tells_agents_apart),
+            "parameters": tool.schema(has_model=bool(self._row.settings.model)),
             "output": _ANY_OBJECT,
             # Only for a child that is stuck: our own deadline comes first, and says more. Node's timers have 31 bits.
             "timeoutMs": min(round((self._row.settings.timeout + 5) * 1000), 2**31 - 1),
         }
         if tool is not WEB_FETCH:
             return described
-        if tells_agents_apart:
-            described["parametersWithModel"] = tool.schema(has_model=True)
-        return {**described, "output": _PAGE_SCHEMA, "guidance": _GUIDANCE}
+        # The host may lend some agents a model, and only the bundle can tell which.
+        with_model = tool.schema(has_model=True)
+        return {**described, "parametersWithModel": with_model, "output": _PAGE_SCHEMA, "guidance": _GUIDANCE}
 
 
 def _content_budget(limit: int) -> int:

@@ -54,6 +54,9 @@ def status(profile: Profile) -> Report:
 
 def _check_bundle(profile: Profile, report: Report) -> None:
     version = package_manifest(profile.plugin_folder).get("version")
+    if str(version).startswith("0.1."):
+        report.problems.append(f"The plugin is version {version}, too old for this outfetch. Run {_install(profile)}.")
+        return
     if version != VERSION:
         report.facts.append(
             f"Plugin: version {version}, while this outfetch is {VERSION}. To match, run {_install(profile)}."

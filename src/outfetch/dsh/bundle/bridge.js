@@ -3,8 +3,7 @@
 import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
-const PROTOCOL = 1;
-const FEATURES = ["secrets", "images", "aliases"];
+const PROTOCOL = 2;
 const START_MS = 25_000;
 const CANCEL_MS = 10_000;
 const EXIT_MS = 2_000;
@@ -82,11 +81,10 @@ export class Bridge {
     try {
       const greeting = await child.request("start", {
         protocol: PROTOCOL,
-        features: FEATURES,
         config: this.config,
         home: this.launch.home,
       });
-      this.#secretVariables = greeting.secretVariables ?? [];
+      this.#secretVariables = greeting.secretVariables;
       if (!this.#closed) this.onStart(greeting);
       return child;
     } catch (error) {

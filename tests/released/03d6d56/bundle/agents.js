@@ -1,7 +1,7 @@
 // Puts our web_fetch in front of the stock one, agent by agent: the host refuses a second global tool of that name.
 
-/** @type {(ctx: Context, tool: ToolDefinition, guidance: string) => void} */
-export function offerToAgents(ctx, tool, guidance) {
+/** @type {(ctx: Context, tool: ToolDefinition, parametersOf: (agent: Agent) => object, guidance: string) => void} */
+export function offerToAgents(ctx, tool, parametersOf, guidance) {
   /** @type {Map<Agent, { seen: number, disposers: Disposer[] }>} */
   const offers = new Map();
   let changes = 0;
@@ -32,7 +32,7 @@ export function offerToAgents(ctx, tool, guidance) {
     try {
       if (ctx.tools.get(tool.name, agent)) {
         const order = ctx.systemPrompt.getSectionOrder("TOOL_WEB_FETCH");
-        disposers.push(agent.ctx.tools.register(definition));
+        disposers.push(agent.ctx.tools.register({ ...definition, parameters: parametersOf(agent) }));
         disposers.push(agent.ctx.systemPrompt.section({ name: `tool:${tool.name}`, order, text: guidance }));
       }
     } catch (error) {

@@ -4,6 +4,7 @@ import { spawn } from "node:child_process";
 import { createInterface } from "node:readline";
 
 const PROTOCOL = 1;
+const FEATURES = ["secrets", "images", "aliases"];
 const START_MS = 25_000;
 const CANCEL_MS = 10_000;
 const EXIT_MS = 2_000;
@@ -27,6 +28,8 @@ export class Bridge {
   /** @type {{ child: Child, ready: Promise<Child> } | undefined} */
   #current;
   #closed = false;
+  /** @type {string[]} */
+  #secretVariables = [];
 
   /**
    * @param {Launch} launch
@@ -56,7 +59,7 @@ export class Bridge {
       if (signal?.aborted) return abort();
       signal?.addEventListener("abort", abort, { once: true });
       this.start()
-        .then((child) => (signal?.aborted ? undefined : child.request(method, params, signal, ask)))
+        .then((child) => (signal?.aborted ? undefined : child.request(method, this.#withSecrets(params), signal, ask)))
         .then(resolve, reject)
         .finally(() => signal?.removeEventListener("abort", abort));
     });
@@ -67,15 +70,23 @@ export class Bridge {
     await this.#current?.child.stop("The outfetch plugin was unloaded. Try again.");
   }
 
+  /** @param {object} params */
+  #withSecrets(params) {
+    const secrets = this.#secretVariables.map((name) => [name, this.launch.variable(name)]);
+    return { ...params, secrets: Object.fromEntries(secrets) };
+  }
+
   /** @param {Child} child */
   async #greet(child) {
     const timer = setTimeout(() => child.stop(`outfetch did not start in ${START_MS / 1000} s. ${MEND}`), START_MS);
     try {
       const greeting = await child.request("start", {
         protocol: PROTOCOL,
+        features: FEATURES,
         config: this.config,
         home: this.launch.home,
       });
+      this.#secretVariables = greeting.secretVariables ?? [];
       if (!this.#closed) this.onStart(greeting);
       return child;
     } catch (error) {

@@ -5,10 +5,20 @@
  * @type {(ctx: Context, agent?: Agent) => { alias?: Route, caller?: Route }}
  */
 export function routesOf(ctx, agent) {
+  return { alias: aliasOf(ctx, agent), caller: callerOf(agent) };
+}
+
+/** @type {(ctx: Context, agent?: Agent) => Route | undefined} */
+export function aliasOf(ctx, agent) {
   // A preset may keep the service in a group of its own.
   const aliases = (agent && ctx.get("agentPresets")?.serviceFor(agent, "ccModelRoutes")) ?? ctx.get("ccModelRoutes");
+  return aliases?.resolve("haiku");
+}
+
+/** @type {(agent?: Agent) => Route} */
+export function callerOf(agent) {
   const caller = agent?.session.requestHeader()?.config ?? agent?.options;
-  return { alias: aliases?.resolve("haiku"), caller: { provider: caller?.provider, model: caller?.model } };
+  return { provider: caller?.provider, model: caller?.model };
 }
 
 /**

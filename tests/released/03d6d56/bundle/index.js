@@ -3,8 +3,9 @@
 
 import { offerToAgents } from "./agents.js";
 import { Bridge, Failure } from "./bridge.js";
+import { attachImage } from "./images.js";
 import { launchOf } from "./launch.js";
-import { askModel, routesOf } from "./model.js";
+import { aliasOf, askModel, routesOf } from "./model.js";
 
 export const name = "outfetch";
 export const inject = ["loader", "web", "tools", "systemPrompt", "agents"];
@@ -16,19 +17,28 @@ export async function apply(ctx, config) {
   const launch = launchOf(ctx, config?.python);
   let offered = false;
   const bridge = new Bridge(launch, config ?? {}, (greeting) => {
-    if (!offered) offerTools(ctx, greeting, call, launch.variable);
+    if (!offered) offerTools(ctx, greeting, call, launch.variable, attach);
     offered = true;
   });
 
   /** @type {Call} */
-  async function call(method, params, signal) {
-    try {
-      return await bridge.call(method, { ...params, limit: inlineLimit(ctx) }, signal, (question) =>
-        askModel(ctx, question, signal),
-      );
-    } catch (error) {
-      throw error instanceof Failure ? new WebError(error.message, error.code) : error;
-    }
+  function call(method, params, signal) {
+    /** @type {Ask} */
+    const ask = (question) => askModel(ctx, question, signal);
+    return bridge.call(method, { ...params, limit: inlineLimit(ctx) }, signal, ask).catch(withCode);
+  }
+
+  /** @type {Attach} */
+  function attach(image, agent, signal) {
+    return attachImage(ctx, image, agent, signal).catch(withCode);
+  }
+
+  /**
+   * The host keeps the code only of its own kind of error.
+   * @type {(error: unknown) => never}
+   */
+  function withCode(error) {
+    throw error instanceof Failure ? new WebError(error.message, error.code) : error;
   }
 
   ctx.effect(() => () => bridge.close());
@@ -48,20 +58,23 @@ export async function apply(ctx, config) {
   }
 }
 
-/** @type {(ctx: Context, greeting: Greeting, call: Call, variable: Launch["variable"]) => void} */
-function offerTools(ctx, greeting, call, variable) {
-  for (const { guidance, ...tool } of greeting.tools) {
+/** @type {(ctx: Context, greeting: Greeting, call: Call, variable: Launch["variable"], attach: Attach) => void} */
+function offerTools(ctx, greeting, call, variable, attach) {
+  for (const { guidance, parametersWithModel, ...tool } of greeting.tools) {
     /** @type {ToolDefinition} */
     const definition = {
       ...tool,
       output: { schema: tool.output, render: (_args, value) => text(JSON.stringify(value, null, 2)) },
       isConcurrencySafe: () => true,
-      execute: (args, { agent, signal }) => {
+      execute: async (args, { agent, signal }) => {
         const model = args?.prompt && { ...routesOf(ctx, agent), key: variable(greeting.keyVariable) };
-        return call("tool", { name: tool.name, arguments: args, model }, signal);
+        const value = await call("tool", { name: tool.name, arguments: args, model }, signal);
+        return value.image ? { ...value, image: await attach(value.image, agent, signal) } : value;
       },
     };
-    if (tool.name === "web_fetch") offerToAgents(ctx, asFetchTool(definition), guidance ?? "");
+    /** @param {Agent} agent */
+    const parametersOf = (agent) => (aliasOf(ctx, agent) && parametersWithModel) || tool.parameters;
+    if (tool.name === "web_fetch") offerToAgents(ctx, asFetchTool(definition), parametersOf, guidance ?? "");
     else if (!ctx.tools.get(tool.name)) ctx.tools.register(definition);
   }
 }
@@ -75,7 +88,10 @@ function asFetchTool(definition) {
     ...definition,
     output: {
       schema: definition.output.schema,
-      render: (_args, page) => text(page.header + page.body.content + page.footer),
+      render: (_args, page) => [
+        ...text(page.header + page.body.content + page.footer),
+        ...(page.image ? [{ type: "image", attachment: page.image }] : []),
+      ],
       presentationMeta: (_args, { url, statusCode, truncated }) => ({ url, statusCode, truncated }),
     },
     presentCall: (args) =>
