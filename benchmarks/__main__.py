@@ -5,7 +5,7 @@ import sys
 
 from benchmarks import corpus
 
-ON_PAGES = ("fetching", "regression", "mcp_calls", "harness", "bridge", "mcp_memory", "isolation")
+ON_PAGES = ("fetching", "mcp_calls", "harness", "bridge", "mcp_memory", "isolation")
 ON_THEIR_OWN = ("pac", "connections", "hostile", "rendering", "wall")
 
 data = corpus.arguments(__doc__).parse_args().pages

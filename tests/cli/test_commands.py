@@ -13,6 +13,7 @@ from outfetch.cli.settings_flags import with_render_value
 from testnet.forwarders import wait_until
 from testnet.http import Reply
 from testnet.names import STALL
+from tests.support import manual
 
 COMMAND = [sys.executable, "-m", "outfetch"]
 FIELDS = (
@@ -72,6 +73,17 @@ def test_notes_go_to_stderr(cli, server):
     assert "--start 8" in done.stderr
 
 
+def test_a_fragment_gives_the_same_section_as_the_library(cli, server, tmp_path):
+    server.default, url = manual(), server.url("/#s3")
+    (tmp_path / "saved.html").write_text(server.default.body)
+    page = outfetch.fetch(url)
+    assert (page.content.startswith("## Section 3\n"), "Section 4" in page.content) == (True, False)
+    assert outfetch.fetch(url, start=page.next_start).content.lstrip().startswith("## Section 4\n")
+    for done in (cli(url), cli("read", tmp_path / "saved.html", "--url", url)):
+        assert done.stdout == page.content + "\n"
+        assert (f"start={page.next_start}" in done.stderr, "Cut at" in done.stderr) == (True, False)
+
+
 def test_control_characters_never_reach_the_terminal(cli, server):
     text = "中文\x1b]0;x\x07\x9b2J\r\u202e\u2028end"
     server.default = Reply(text, content_type="text/plain; charset=utf-8")
@@ -91,6 +103,7 @@ def test_read(cli, tmp_path):
     (tmp_path / "notes.TXT").write_text("<b>as is</b>")
     cut = json.loads(cli("read", tmp_path / "notes.TXT", "--json", "--max-bytes", "5").stdout)
     assert (cut["content"], cut["truncated"]) == ("<b>as", True)
+    assert cut.keys() == set(FIELDS.split()) - {"url", "final_url", "status", "route", "assurance", "rendered", "age"}
 
 
 def test_check_shows_its_reasons(cli, server):
@@ -98,6 +111,8 @@ def test_check_shows_its_reasons(cli, server):
     assert (done.returncode, server.connections) == (0, 0)
     assert "assurance: allowed" in done.stdout
     assert f"allow_hosts has 127.0.0.1:{server.port}" in done.stdout
+    verdict = json.loads(cli("check", server.url(), "--json").stdout)
+    assert list(verdict) == ["url", "route", "assurance", "proxy", "addresses", "reasons"]
 
 
 def test_a_closed_pipe_is_no_error(server):

@@ -2,9 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import asdict
 from typing import TypeVar
 
-from outfetch.cli import records, terminal
+from outfetch.cli import terminal
 from outfetch.errors import FetchError
 from outfetch.page import Page, Verdict
 from outfetch.urls.url import without_credentials
@@ -50,7 +51,7 @@ async def run_batch(
                 status = max(status, terminal.exit_status(outcome))
                 show_failure(url, outcome, as_json=as_json, named=len(urls) > 1)
             elif as_json:
-                terminal.show_json(records.of(outcome, records.PAGE if isinstance(outcome, Page) else records.VERDICT))
+                terminal.show_json(asdict(outcome))
             else:
                 show(outcome)
     finally:

@@ -5,12 +5,12 @@ import asyncio
 import mimetypes
 import sys
 from contextlib import nullcontext
-from dataclasses import replace
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from outfetch.cli import records, terminal
+from outfetch.cli import terminal
 from outfetch.cli.content import add_content_flags, show_content
 from outfetch.cli.settings_flags import add_settings_flags
 from outfetch.engine.parts import FROM_FULL, part_of, source_of
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from outfetch.reading.explain import Explanation
 
 _SHOWN_CHARS = 80
+_DESCRIPTION = ("content_type", "title", "author", "published", "site", "language")
 _MORE_TYPES = {
     ".md": "text/markdown",
     ".markdown": "text/markdown",
@@ -63,13 +64,10 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     document, seen = asyncio.run(_read(body, content_type, url, query, settings.timeout))
     notes = [*([cut_note(len(body))] if cut else []), *document.notes, *seen.notes]
     if args.json:
-        terminal.show_json(
-            records.of(document, ("content_type", "title"))
-            | records.of(seen, records.VIEW)
-            | {"truncated": seen.truncated or cut, "notes": notes}
-            | records.of(document, records.METADATA)
-            | ({"explanation": _as_record(explanation)} if explanation else {})
-        )
+        record = {name: getattr(document, name) for name in _DESCRIPTION} | asdict(seen)
+        del record["start"]
+        record |= {"truncated": seen.truncated or cut, "notes": notes}
+        terminal.show_json(record | ({"explanation": _as_record(explanation)} if explanation else {}))
     elif explanation:
         terminal.show(_as_text(explanation))
         for note in notes:

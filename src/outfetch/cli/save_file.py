@@ -4,7 +4,7 @@ import sys
 from contextlib import closing, nullcontext
 from pathlib import Path
 
-from outfetch.cli import records, terminal
+from outfetch.cli import terminal
 from outfetch.engine.download import download
 from outfetch.engine.session import Session
 from outfetch.errors import Code, FetchError
@@ -33,7 +33,7 @@ async def save_file(session: Session, url: str, name: str, *, as_json: bool) -> 
         message = f"Cannot write {name}: {error.strerror}. Give -o a file in a folder that you can write to."
         raise FetchError(Code.PROVIDER_ERROR, message) from None
     if as_json:
-        terminal.show_json({"url": url, "file": name, **records.of(saved, records.DOWNLOAD)})
+        terminal.show_json({"url": url, "file": name, **saved._asdict()})
     elif name != "-":
         for note in [*saved.notes, f"Saved {saved.size:,} bytes as {name}."]:
             terminal.warn(note)

@@ -7,10 +7,8 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import partial
 
 from outfetch.engine import headers, secrets
-from outfetch.engine.fetched import Fetched as Fetched
-from outfetch.engine.fetched import read_response
-from outfetch.engine.receiving import Opened as Opened
-from outfetch.engine.receiving import receive
+from outfetch.engine.fetched import Fetched, read_response
+from outfetch.engine.receiving import Opened, receive
 from outfetch.engine.requests import Requests
 from outfetch.errors import Code, FetchError
 from outfetch.guard.redirects import check_redirect
