@@ -2,17 +2,25 @@
 
 import asyncio
 import pickle
+import re
 
 import httpx2
 import pytest
 
 import outfetch
+from testnet import ROOT
 from testnet.http import Raw, Reply, redirect
 
 
-def test_the_exported_names():
-    names = ["FetchError", "Fetcher", "GuardedTransport", "Page", "UsageError", "Verdict", "fetch", "read"]
-    assert [getattr(outfetch, name).__name__ for name in outfetch.__all__] == names
+def test_the_exported_names_are_the_documented_ones():
+    opening = (ROOT / "docs/library.md").read_text(encoding="utf-8").partition("in `outfetch`")[0]
+    assert [getattr(outfetch, name).__name__ for name in outfetch.__all__] == sorted(re.findall(r"`(\w+)`", opening))
+
+
+def test_read_gives_a_document_with_headings():
+    document = outfetch.read(b"<p>Harbour<h2>Tides</h2><p>Noon", "text/html", format="full")
+    assert isinstance(document, outfetch.Document)
+    assert document.headings == (outfetch.Heading(2, "Tides", document.content.index("## Tides")),)
 
 
 def test_fetch_blocks(server):
@@ -35,6 +43,7 @@ def test_errors_survive_pickling():
         outfetch.fetch("http://127.0.0.1:9/")
     copy = pickle.loads(pickle.dumps(caught.value))
     assert (copy.code, copy.message) == ("WEB_BLOCKED_URL", str(caught.value))
+    assert copy.code == outfetch.Code.BLOCKED_URL
 
 
 async def test_an_error_page_is_asked_for_again(server):

@@ -6,7 +6,7 @@ Only the names here are public.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from outfetch.errors import FetchError, UsageError
+from outfetch.errors import Code, FetchError, UsageError
 from outfetch.version import VERSION
 
 if TYPE_CHECKING:
@@ -14,12 +14,27 @@ if TYPE_CHECKING:
     from outfetch.network.transport import GuardedTransport
     from outfetch.page import Page, Verdict
     from outfetch.reading.convert import read
+    from outfetch.reading.document import Document, Heading
 
-__all__ = ["FetchError", "Fetcher", "GuardedTransport", "Page", "UsageError", "Verdict", "fetch", "read"]
+__all__ = [
+    "Code",
+    "Document",
+    "FetchError",
+    "Fetcher",
+    "GuardedTransport",
+    "Heading",
+    "Page",
+    "UsageError",
+    "Verdict",
+    "fetch",
+    "read",
+]
 __version__ = VERSION
 
 # Imported on first use, so that each command and child process pays only for what it runs.
 _HOMES = {
+    "Document": "reading.document",
+    "Heading": "reading.document",
     "Fetcher": "fetcher",
     "fetch": "fetcher",
     "GuardedTransport": "network.transport",

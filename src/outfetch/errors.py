@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Code(StrEnum):
-    """DeepSeek Harness's codes, so that the plugin can pass them on unchanged."""
+    """Why a fetch failed. The values are DeepSeek Harness's, so that the plugin can pass them on unchanged."""
 
     INVALID_URL = "WEB_INVALID_URL"
     BLOCKED_URL = "WEB_BLOCKED_URL"
