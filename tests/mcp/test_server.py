@@ -377,7 +377,7 @@ async def test_a_fragment_gives_its_section_alone(server):
         section = await fetch(client, server.url("/#s3"))
         following = await fetch(client, server.url("/#s3"), start=int(section.split("start=")[1].split(".")[0]))
     assert content_of(section).startswith("## Section 3\n")
-    assert "Section 4" not in section
+    assert "Section 4" not in section and "Cut:" not in section
     assert content_of(following).lstrip().startswith("## Section 4\n")
 
 

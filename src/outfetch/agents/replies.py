@@ -93,7 +93,7 @@ def _copy_notes(result: Result, query: Query) -> list[str]:
     page = result.page
     notes = [_FETCHED_AGAIN] if query.start and not (page.age or query.max_pages) else []
     # The last line of a part that is cut names the copy itself.
-    if page.next_start is None and (page.truncated or query.find or page.outline):
+    if not _is_cut(page) and (page.truncated or page.next_start or query.find or page.outline):
         notes.append(f'With start, also pass copy="{result.copy}".')
     return notes
 
@@ -139,7 +139,7 @@ def _notes(notes: list[str]) -> list[str]:
 
 def _position(result: Result, query: Query) -> str:
     page = result.page
-    if page.truncated and page.next_start is not None:
+    if page.next_start and _is_cut(page):
         first = page.next_start - len(page.content)
         # Offsets hold for one format.
         same = "" if result.format == "markdown" else f' and format="{result.format}"'
@@ -151,6 +151,11 @@ def _position(result: Result, query: Query) -> str:
     if query.start and result.start is not None and result.start + len(page.content) == page.total_chars:
         return f"This is the last part of {page.total_chars} characters. Nothing remains."
     return ""
+
+
+def _is_cut(page: Page) -> bool:
+    """A whole section has a `next_start` too, but its own note says how to read on."""
+    return page.truncated and page.next_start is not None
 
 
 def _size(text: str) -> int:
