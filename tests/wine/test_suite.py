@@ -8,19 +8,19 @@ from testnet.wine import WITH_VISUAL_CPP
 
 # The fewest tests that must pass in each, so that a new skip cannot hide many. Raise a number as its tests grow.
 LEAST_PASSED = {
-    "tests/browser/test_parts.py": 1,
-    "tests/cli": 1,
-    "tests/dsh": 1,
-    "tests/engine/test_hops.py": 1,
-    "tests/mcp": 1,
-    "tests/network/connections": 1,
-    "tests/network/test_controller.py": 1,
-    "tests/released": 1,
-    "tests/routing": 1,
-    "tests/runtime": 1,
-    "tests/settings": 1,
-    "tests/sites/test_filenames.py": 1,
-    "tests/test_library.py": 1,
+    "tests/browser/test_parts.py": 9,
+    "tests/cli": 35,
+    "tests/dsh": 80,
+    "tests/engine/test_hops.py": 48,
+    "tests/mcp": 50,
+    "tests/network/connections": 160,
+    "tests/network/test_controller.py": 12,
+    "tests/released": 3,
+    "tests/routing": 170,
+    "tests/runtime": 20,
+    "tests/settings": 130,
+    "tests/sites/test_filenames.py": 12,
+    "tests/test_library.py": 15,
 }
 
 
