@@ -14,10 +14,10 @@ from ipaddress import ip_address
 import anyio
 import httpx2
 
-from outfetch.network.connections.backend import Backend
-from outfetch.network.connections.body import read_small
-from outfetch.network.connections.dial import Destination, Dialler
-from outfetch.network.connections.pool import Pool, Request
+from outfetch.http.backend import Backend
+from outfetch.http.decompress import read_small
+from outfetch.http.dial import Destination, Dialler
+from outfetch.http.pool import Pool, Request
 from outfetch.urls.url import parse_url
 from testnet.http import Authority, Reply, Server, listener
 

@@ -19,8 +19,8 @@ import trafilatura
 
 import outfetch
 from benchmarks.extraction_data import ENGLISH, FOLDS, Sample, arguments, load, score
-from outfetch.reading.html.extract import selection
-from outfetch.reading.html.extract.model import Model
+from outfetch.convert.html.extract import selection
+from outfetch.convert.html.extract.model import Model
 
 _FRONT_MATTER = re.compile(r"\A---\n.*?\n---\n", re.DOTALL)
 

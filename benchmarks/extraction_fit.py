@@ -16,13 +16,13 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.extraction_data import UNSPACED, Sample, arguments, load, words
 from benchmarks.extraction_labels import label_blocks
-from outfetch.reading.html.blocks import Layout
-from outfetch.reading.html.extract.features import box_words, describe
-from outfetch.reading.html.extract.measures import SHAPES, Measures
-from outfetch.reading.html.extract.model import MAX_TREES, SHIPPED, TREE_DEPTH, UNIT, Lexicon
-from outfetch.reading.html.extract.selection import trim
-from outfetch.reading.html.extract.words import text_words
-from outfetch.reading.html.reader import visible_page
+from outfetch.convert.html.blocks import Layout
+from outfetch.convert.html.extract.block_stats import SHAPES, Measures
+from outfetch.convert.html.extract.features import box_words, describe
+from outfetch.convert.html.extract.model import MAX_TREES, SHIPPED, TREE_DEPTH, UNIT, Lexicon
+from outfetch.convert.html.extract.selection import trim
+from outfetch.convert.html.extract.tokens import text_words
+from outfetch.convert.html.reader import visible_page
 
 CREDIT = (
     "Fitted on WCXB, the Web Content Extraction Benchmark (Murrough Foley, 2026; CC-BY-4.0), the test pages of "

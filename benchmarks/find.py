@@ -18,8 +18,8 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks import corpus
-from outfetch.reading.convert import read
-from outfetch.views.view import Query, view
+from outfetch.convert.run import read
+from outfetch.excerpts.excerpt import Query, view
 
 BUDGET = 4000
 QUESTIONS = Path(__file__).with_name("find_questions.tsv")

@@ -1,4 +1,4 @@
-"""Writes neighbours.txt, the table of related English words that `find` ships. Run it again if `stem` changes.
+"""Writes related_words.txt, the table of related English words that `find` ships. Run it again if `stem` changes.
 
     pip install -e ".[fit]"
     python -m benchmarks.find_neighbours PATH/wcxb-dev.jsonl.xz
@@ -18,8 +18,8 @@ from tokenizers import Tokenizer
 
 from benchmarks import corpus
 from benchmarks.find import load_questions
-from outfetch.views.find.neighbours import TABLE
-from outfetch.views.find.words import STOP_WORDS, stem
+from outfetch.excerpts.find.related_words import TABLE
+from outfetch.excerpts.find.stemming import STOP_WORDS, stem
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
 PAIRS = 36_000

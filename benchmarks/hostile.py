@@ -12,11 +12,12 @@ import time
 from pathlib import Path
 
 from benchmarks import hostile_shapes
+from outfetch.convert.document import FORMATS
+from outfetch.convert.run import read_here
 from outfetch.errors import FetchError
-from outfetch.reading.convert import INLINE_BYTES, read_here
-from outfetch.reading.document import FORMATS
-from outfetch.runtime.child import Child, ChildError
-from outfetch.runtime.workers import MEMORY_BYTES
+from outfetch.workers.offload import INLINE_BYTES
+from outfetch.workers.pool import MEMORY_BYTES
+from outfetch.workers.process import Child, ChildError
 
 # Ten times the input may cost this many times as much, which leaves room for caches and noise.
 MOST_GROWTH = 25

@@ -24,8 +24,8 @@ from benchmarks.hostile_shapes import HTML, MARKDOWN, RSS, Shape
 from benchmarks.mcp_calls import outfetch_server, timed
 from testnet import seal
 from testnet.http import Reply, Server
-from tests.reading.formats.pdfs import make_pdf
-from tests.runtime.processes import workers_of
+from tests.convert.formats.pdfs import make_pdf
+from tests.workers.processes import workers_of
 
 MB = 1_000_000
 TIMEOUT = 10

@@ -20,7 +20,7 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 
 import outfetch
 from benchmarks.pdfs import kept, words
-from outfetch.reading.document import Document
+from outfetch.convert.document import Document
 
 # Elements that a word cannot run across.
 BREAK = re.compile(r"p|h\d?|t[cdh]|li|d[dt]|div|pre|br|cr|tab|s|si|is|line-break|note.*|caption|title|desc|m[ino]")

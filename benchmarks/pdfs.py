@@ -19,8 +19,8 @@ from unittest import mock
 
 import turbohtml
 
-from outfetch.reading.formats.pdf import reader
-from outfetch.reading.formats.pdf.text import letters
+from outfetch.convert.formats.pdf import reader
+from outfetch.convert.formats.pdf.text import letters
 
 Grid = list[list[str]]
 

@@ -3,16 +3,16 @@
 import asyncio
 from ipaddress import ip_address, ip_network
 
-from outfetch.engine.session import Session
 from outfetch.errors import FetchError
-from outfetch.guard import pools
+from outfetch.excerpts.excerpt import Query
+from outfetch.guard import fake_ip_ranges
 from outfetch.guard.addresses import networks, within
 from outfetch.guard.first_hop_rules import Reply
 from outfetch.guard.tcp_rules import TcpConnection
-from outfetch.network.connections.adapters import Interfaces
-from outfetch.network.connections.backend import Backend
+from outfetch.http.adapters import Interfaces
+from outfetch.http.backend import Backend
+from outfetch.session import Session
 from outfetch.settings.schema import Settings
-from outfetch.views.view import Query
 from testnet import HOME, ORIGIN
 from testnet.http import Server, listener
 from testnet.names import SERVFAIL, STALL, Zone
@@ -46,7 +46,7 @@ class ScriptedNetwork(Backend):
         self.silent = set()
         """Addresses that never answer a connection."""
         self.own = Interfaces(tuns=frozenset([TUN]))
-        self.pools = [*pools.BUILT_IN, *networks("172.29.0.0/16 10.18.0.0/16 45.77.0.0/16")]
+        self.pools = [*fake_ip_ranges.BUILT_IN, *networks("172.29.0.0/16 10.18.0.0/16 45.77.0.0/16")]
         self.forwarder_is_here = True
         self.forwarder_dials = lambda: ORIGIN
         """What the TCP table shows for a connection to a placeholder."""

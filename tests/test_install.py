@@ -11,7 +11,7 @@ import pytest
 from testnet import ROOT, downloads
 from testnet.http import Reply
 from testnet.programs import need
-from tests.reading.formats import offices
+from tests.convert.formats import offices
 
 pytestmark = pytest.mark.timeout(600)
 PAGE = "# Public page\n\nHello from the origin.\n"

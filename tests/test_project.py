@@ -12,7 +12,7 @@ from testnet.loopback_only import sitecustomize as confinement
 def test_a_plain_fetch_imports_nothing_heavy(server):
     program = f"import sys, outfetch.cli.main as cli; cli.main([{server.url()!r}]); print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    assert "outfetch.engine.session" in loaded
+    assert "outfetch.session" in loaded
     assert not {"mcp", "dns", "httpx2", "quickjs", "pypdfium2", "ruamel"} & set(loaded)
 
 

@@ -10,11 +10,11 @@ from outfetch.errors import Code, FetchError, UsageError
 from outfetch.version import VERSION
 
 if TYPE_CHECKING:
+    from outfetch.convert.document import Document, Heading
+    from outfetch.convert.run import read
     from outfetch.fetcher import Fetcher, fetch
     from outfetch.network.transport import GuardedTransport
-    from outfetch.page import Page, Verdict
-    from outfetch.reading.convert import read
-    from outfetch.reading.document import Document, Heading
+    from outfetch.results import Page, Verdict
 
 __all__ = [
     "Code",
@@ -33,14 +33,14 @@ __version__ = VERSION
 
 # Imported on first use, so that each command and child process pays only for what it runs.
 _HOMES = {
-    "Document": "reading.document",
-    "Heading": "reading.document",
+    "Document": "convert.document",
+    "Heading": "convert.document",
     "Fetcher": "fetcher",
     "fetch": "fetcher",
     "GuardedTransport": "network.transport",
-    "Page": "page",
-    "Verdict": "page",
-    "read": "reading.convert",
+    "Page": "results",
+    "Verdict": "results",
+    "read": "convert.run",
 }
 
 if not TYPE_CHECKING:

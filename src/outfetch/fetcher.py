@@ -3,11 +3,11 @@
 import asyncio
 from typing import Literal, Self
 
-from outfetch.engine.session import Session
-from outfetch.page import Page, Verdict
-from outfetch.reading.document import Format
+from outfetch.convert.document import Format
+from outfetch.excerpts.excerpt import Query
+from outfetch.results import Page, Verdict
+from outfetch.session import Session
 from outfetch.settings.schema import Settings, parse_setting
-from outfetch.views.view import Query
 
 Render = bool | Literal["auto", "always", "off"]
 

@@ -8,10 +8,9 @@ import psutil
 import pytest
 
 import outfetch
-from outfetch.browser import frames, instance
-from outfetch.browser.traffic import MAX_REQUESTS
-from outfetch.engine import subrequests
-from outfetch.engine.rendering import browser_status
+from outfetch.browser import pool, request_handler, snapshot
+from outfetch.browser.interception import MAX_REQUESTS
+from outfetch.browser.renderer import browser_status
 from outfetch.settings.schema import Settings
 from testnet.apps import delayed
 from testnet.forwarders import wait_until
@@ -67,7 +66,7 @@ async def test_an_endless_loop(site, temporary):
 
 
 async def test_an_endless_loop_in_a_cross_site_frame(site, render, monkeypatch):
-    monkeypatch.setattr(frames, "_HUNG_FRAME_SECONDS", 1)
+    monkeypatch.setattr(snapshot, "_HUNG_FRAME_SECONDS", 1)
     site.routes["/loop"] = Reply("<script>for (;;);</script>")
     page = await render('<p>Outside</p><iframe src="https://example.org/loop"></iframe>')
     assert page.rendered and page.content.startswith("Outside")
@@ -83,7 +82,7 @@ async def test_a_memory_hog(site):
 
 
 async def test_floods_of_requests_and_bytes(site, monkeypatch):
-    monkeypatch.setattr(subrequests, "MAX_PAGE_BYTES", 1_000_000)
+    monkeypatch.setattr(request_handler, "MAX_PAGE_BYTES", 1_000_000)
     site.routes["/large"] = Reply(bytes(600_000))
     async with outfetch.Fetcher(render="always", timeout=90) as fetcher:
         page = await fetch_script(site, fetcher, f"for (n = 0; n < {MAX_REQUESTS + 200}; n++) fetch('/flood?' + n)")
@@ -125,9 +124,9 @@ async def test_the_browser_is_confined_stays_warm_and_ends_when_idle(site, tempo
         assert [link for link in psutil.net_connections() if link.pid in pids] == []
         await assert_works(fetcher)
         assert running(temporary)[0] == first
-        monkeypatch.setattr(instance, "IDLE_SECONDS", 0)
+        monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
         await until(lambda: not running(temporary) and not list(temporary.iterdir()))
-        monkeypatch.setattr(instance, "IDLE_SECONDS", 60)
+        monkeypatch.setattr(pool, "IDLE_SECONDS", 60)
         await assert_works(fetcher)
     assert list(temporary.iterdir()) == []
 

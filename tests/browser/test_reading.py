@@ -7,7 +7,7 @@ import json
 import pytest
 
 import outfetch
-from outfetch.engine import subrequests
+from outfetch.browser import request_handler
 from testnet.apps import delayed
 from testnet.http import Reply, redirect
 
@@ -176,7 +176,7 @@ async def test_what_waits_for_a_scroll_or_a_click_is_brought_out_or_noted(net, r
 
 
 async def test_a_file_on_a_host_that_never_answers_does_not_hold_up_the_page(net, read_all, monkeypatch):
-    monkeypatch.setattr(subrequests, "_FOREIGN_FILE_SECONDS", 0.5)
+    monkeypatch.setattr(request_handler, "_FOREIGN_FILE_SECONDS", 0.5)
     net.origin.routes["/never"] = delayed(600, None)
     pages = await read_all(
         {

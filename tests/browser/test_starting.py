@@ -9,8 +9,8 @@ from types import SimpleNamespace
 import pytest
 
 import outfetch
-from outfetch.browser import instance, locate
-from outfetch.engine.rendering import browser_status
+from outfetch.browser import locate, pool
+from outfetch.browser.renderer import browser_status
 from outfetch.settings.schema import Settings
 from testnet.http import Reply
 
@@ -90,12 +90,12 @@ async def test_a_long_temporary_folder_with_any_name(render, temporary, monkeypa
 
 
 async def test_a_macos_app_ends_within_seconds(net, browser, temporary, monkeypatch):
-    monkeypatch.setattr(instance, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(pool, "sys", SimpleNamespace(platform="darwin"))
     net.origin.routes["/"] = Reply(PAGE)
     async with outfetch.Fetcher(render="always") as fetcher:
         assert (await fetcher.fetch("https://example.com/")).rendered
         await until_it_has_ended(temporary)
-    assert instance._idle_seconds(temporary / "chrome-headless-shell") == instance.IDLE_SECONDS
+    assert pool._idle_seconds(temporary / "chrome-headless-shell") == pool.IDLE_SECONDS
 
 
 class TestTheNextBrowserIsTried:
@@ -109,7 +109,7 @@ class TestTheNextBrowserIsTried:
         ],
     )
     async def test_and_doctor_says_why(self, browser, script, installed, temporary, monkeypatch, fault, cause):
-        monkeypatch.setattr(instance, "_TRIAL_SECONDS", 2)
+        monkeypatch.setattr(pool, "_TRIAL_SECONDS", 2)
         installed(first := script("first", fault), browser)
         used, failed = (await browser_status(Settings.load({"render": "auto"}))).splitlines()
         assert used.startswith(f"{browser} (") and "can render" in used
@@ -118,7 +118,7 @@ class TestTheNextBrowserIsTried:
 
     async def test_and_comes_first_from_then_on(self, net, browser, script, installed, record, temporary, monkeypatch):
         installed(script("first", f"echo started >>{record}; {FORBIDDEN}"), browser)
-        monkeypatch.setattr(instance, "IDLE_SECONDS", 0)
+        monkeypatch.setattr(pool, "IDLE_SECONDS", 0)
         net.origin.routes["/"] = Reply(PAGE)
         async with outfetch.Fetcher(render="always") as fetcher:
             for _ in range(2):

@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 import outfetch
-from outfetch.browser import process, tab, traffic
+from outfetch.browser import interception, process, tab
 from testnet import ROUTER, forwarders, proxies, ways_out
 from testnet.ways_out import WAYS, WEBRTC
 
@@ -88,8 +88,8 @@ class TestEachDefenceAgainstWebRtc:
 
     @pytest.fixture
     def no_header(self, monkeypatch):
-        kept = [header for header in traffic.DOCUMENT_HEADERS if header[0] != b"Connection-Allowlist"]
-        monkeypatch.setattr(traffic, "DOCUMENT_HEADERS", kept)
+        kept = [header for header in interception.DOCUMENT_HEADERS if header[0] != b"Connection-Allowlist"]
+        monkeypatch.setattr(interception, "DOCUMENT_HEADERS", kept)
 
     async def test_the_flag(self, net, browser, no_script, no_header):
         hits, page = await reached(net, WEBRTC)

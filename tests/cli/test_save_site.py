@@ -1,7 +1,7 @@
 import json
 
 from testnet.http import Reply
-from tests.engine.site.pages import FACT, page
+from tests.crawl.pages import FACT, page
 
 
 def files(folder):

@@ -6,8 +6,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 import pytest
 
 from outfetch.guard.addresses import Kind, nat64_prefixes
-from outfetch.guard.pools import shown_by_probe
-from outfetch.guard.surroundings import Surroundings
+from outfetch.guard.fake_ip_ranges import shown_by_probe
+from outfetch.guard.local_network import Surroundings
 
 
 def kind(text, **around):

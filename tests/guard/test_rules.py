@@ -7,10 +7,11 @@ from ipaddress import ip_address, ip_network
 import pytest
 
 from outfetch import FetchError
-from outfetch.guard import judge, opinions, sightings
+from outfetch.guard import doh_rules, forwarder_rules
+from outfetch.guard import rules as judge
 from outfetch.guard.addresses import Kind
-from outfetch.guard.surroundings import Surroundings
-from outfetch.guard.verdicts import Assurance, Clearance, Doubt, Opinion, Refusal, Route, Sighting
+from outfetch.guard.decisions import Assurance, Clearance, Doubt, Opinion, Refusal, Route, Sighting
+from outfetch.guard.local_network import Surroundings
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import parse_url
 from testnet import ROOT, WAN
@@ -104,7 +105,7 @@ def test_the_rules(row, url, answers, settings, expected):
 
 
 def settle(url, far, near=(), doubt=DOUBT, **settings):
-    return opinions.judge_views(parse_url(url), doubt, far, near, Settings.load(settings), AROUND)
+    return doh_rules.judge_views(parse_url(url), doubt, far, near, Settings.load(settings), AROUND)
 
 
 def by_name(assurance):
@@ -181,7 +182,7 @@ def test_an_allowed_loopback_record_skips_the_proxy():
     ],
 )
 def test_when_a_near_view_is_needed(far, settings, needed):
-    assert opinions.needs_near_view(parse_url(HTTPS), far, Settings.load(settings), AROUND) is needed
+    assert doh_rules.needs_near_view(parse_url(HTTPS), far, Settings.load(settings), AROUND) is needed
 
 
 @pytest.mark.parametrize(
@@ -195,12 +196,12 @@ def test_when_a_near_view_is_needed(far, settings, needed):
     ],
 )
 def test_the_systems_answers_vouch_only_without_placeholders(answers, expected):
-    assert outcome(lambda: settle(HTTPS, DOWN, [opinions.system_view(addresses(answers), AROUND)])) == expected
+    assert outcome(lambda: settle(HTTPS, DOWN, [doh_rules.system_view(addresses(answers), AROUND)])) == expected
 
 
 def test_a_refusal_names_who_gave_the_record_and_why_it_was_asked():
     with pytest.raises(Refusal, match=r"the system's DNS says that it is 127\.0\.0\.1.*because DoH failed") as caught:
-        settle(HTTPS, DOWN, [opinions.system_view(addresses(LOOPBACK), AROUND)])
+        settle(HTTPS, DOWN, [doh_rules.system_view(addresses(LOOPBACK), AROUND)])
     assert "real DNS record" not in caught.value.message
 
 
@@ -215,7 +216,7 @@ def test_a_refusal_names_who_gave_the_record_and_why_it_was_asked():
     ],
 )
 def test_the_detour_around_dead_addresses(near, expected):
-    assert outcome(lambda: opinions.judge_detour(settle(HTTP, view(PUBLIC)), [near], Settings(), AROUND)) == expected
+    assert outcome(lambda: doh_rules.judge_detour(settle(HTTP, view(PUBLIC)), [near], Settings(), AROUND)) == expected
 
 
 def test_a_forwarder_elsewhere_is_given_addresses_or_nothing():
@@ -237,7 +238,7 @@ UNPINNED = [
 @pytest.mark.parametrize(("row", "far", "system", "verify", "expected"), UNPINNED)
 def test_a_proxy_that_takes_no_address(row, far, system, verify, expected):
     pinned = settle(HTTPS, view(far), [view(PUBLIC)], doubt=DOUBT._replace(visible=False))
-    assert outcome(lambda: opinions.judge_unpinned(pinned, view(system), Settings(verify=verify), AROUND)) == expected
+    assert outcome(lambda: doh_rules.judge_unpinned(pinned, view(system), Settings(verify=verify), AROUND)) == expected
 
 
 def direct(address=None):
@@ -252,12 +253,12 @@ def witness(url, far, near, sighting, **settings):
     try:
         usual = settle(url, far, near, **settings)
     except Refusal as refusal:
-        if refusal.rule not in sightings.FOR_WANT_OF_RECORDS:
+        if refusal.rule not in forwarder_rules.FOR_WANT_OF_RECORDS:
             raise
         usual = refusal
-    opened = sightings.to_witness(parse_url(url), DOUBT, usual)
+    opened = forwarder_rules.to_witness(parse_url(url), DOUBT, usual)
     reported = (
-        opened and sighting and sightings.judge_sighting(opened, DOUBT, sighting, Settings.load(settings), AROUND)
+        opened and sighting and forwarder_rules.judge_sighting(opened, DOUBT, sighting, Settings.load(settings), AROUND)
     )
     if not reported and isinstance(usual, Refusal):
         raise usual
@@ -290,8 +291,8 @@ SIGHTINGS = [
     [(HTTPS, relay(OTHER), "verified"), (HTTP, relay(OTHER), None), (HTTPS, relay(LAN), None), (HTTPS, relay(), None)],
 )
 def test_only_https_goes_past_a_relay_by_name_and_only_past_a_public_one(url, sighting, expected):
-    opened = sightings.to_witness(parse_url(url), DOUBT, settle(url, view(PUBLIC)))
-    cleared = sightings.judge_sighting(opened, DOUBT._replace(visible=False), sighting, Settings(), AROUND)
+    opened = forwarder_rules.to_witness(parse_url(url), DOUBT, settle(url, view(PUBLIC)))
+    cleared = forwarder_rules.judge_sighting(opened, DOUBT._replace(visible=False), sighting, Settings(), AROUND)
     assert (cleared and cleared.assurance) == expected
 
 

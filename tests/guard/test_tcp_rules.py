@@ -6,7 +6,7 @@ from ipaddress import ip_address
 import pytest
 
 from outfetch.guard.addresses import Kind
-from outfetch.guard.surroundings import Surroundings
+from outfetch.guard.local_network import Surroundings
 from outfetch.guard.tcp_rules import TcpConnection, dialled
 
 HOME, TUN = ip_address("192.168.1.5"), ip_address("198.18.0.1")

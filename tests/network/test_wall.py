@@ -10,7 +10,7 @@ import pytest
 
 import outfetch
 from outfetch.network import detour
-from outfetch.network.dns import doh, views
+from outfetch.network.dns import doh, real_records
 from testnet import ORIGIN, ROUTER, wall
 from testnet.forwarders import CONTROLLER, PROXY, wait_until
 from testnet.names import SERVFAIL
@@ -63,7 +63,7 @@ def lie_to_doh(walled, address=ROUTER):
 )
 async def test_public_pages_arrive_and_private_names_are_refused(walled, rule_set, tun, monkeypatch):
     if rule_set != "far DoH cut off":  # The far view works, however slow this machine makes it.
-        monkeypatch.setattr(views, "HEAD_START_SECONDS", 60)
+        monkeypatch.setattr(real_records, "HEAD_START_SECONDS", 60)
         monkeypatch.setattr(doh, "BUDGET_SECONDS", 60)
     if rule_set == "all else relayed":
         monkeypatch.setattr(detour, "DETOUR_AFTER_SECONDS", 60)
@@ -115,7 +115,7 @@ async def test_plain_http_does_not_go_by_name_through_a_relay_on_the_lan(walled)
 
 
 async def test_a_name_that_keeps_the_forwarder_waiting_is_still_witnessed(walled, monkeypatch):
-    monkeypatch.setattr("outfetch.network.witness.CONTROL_SECONDS", 0.8)
+    monkeypatch.setattr("outfetch.network.forwarder.connection_check.CONTROL_SECONDS", 0.8)
     urls = lie_to_doh(walled)
     with walled.mihomo("all else direct", tun=True):
         await outcomes(["https://example.com/"])  # The forwarder now knows the DoH servers' addresses.

@@ -2,7 +2,7 @@ import tracemalloc
 
 import pytest
 
-from outfetch.reading.document import Document, Heading, weight
+from outfetch.convert.document import Document, Heading, weight
 from outfetch.runtime.cache import MAX_ENTRIES, Cache
 
 

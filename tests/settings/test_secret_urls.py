@@ -7,9 +7,9 @@ import random
 import pytest
 
 from outfetch import FetchError, UsageError, fetch
-from outfetch.routing import effective, router
-from outfetch.routing.config import Detected
-from outfetch.routing.status import describe, proxy_status
+from outfetch.proxy import effective, router
+from outfetch.proxy.config import Detected
+from outfetch.proxy.status import describe, proxy_status
 from outfetch.settings.schema import SUMMARIES, Settings
 from outfetch.urls.proxy import masked
 from outfetch.urls.url import without_secrets

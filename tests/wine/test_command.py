@@ -6,8 +6,8 @@ import psutil
 
 from testnet.http import Reply
 from testnet.wine import windows_path
-from tests.reading.formats import offices
-from tests.reading.formats.pdfs import make_pdf
+from tests.convert.formats import offices
+from tests.convert.formats.pdfs import make_pdf
 from tests.support import TIDE, content_of, manual, until
 
 PAGE = "# Public page\n\nHello from the origin.\n"
@@ -81,7 +81,7 @@ def test_dsh_install_records_a_python_that_runs_the_bridge(wine, outfetch, net, 
 
 KILLED_PARENT = """
 import os, sys, threading
-from outfetch.runtime.child import Child
+from outfetch.workers.process import Child
 child = Child("left-behind", 200 << 20)
 work = f"open({sys.argv[1]!r}, 'w').close(); import time; time.sleep(600)"
 threading.Thread(target=child.call, args=(exec, work), kwargs={"seconds": 600}).start()

@@ -1,1 +1,1 @@
-"""Finds, launches and drives the user's own browser, which gets no network: its caller answers every request."""
+"""Finds, launches and drives the user's own browser, which gets no network: `request_handler` answers every request."""

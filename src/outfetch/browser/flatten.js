@@ -1,5 +1,5 @@
 // Writes a frame's flat tree as HTML with no style sheet or script, and with each frame's content in its place.
-// biome-ignore-all lint/correctness/noUnusedVariables: frames.py joins the scripts.
+// biome-ignore-all lint/correctness/noUnusedVariables: snapshot.py joins the scripts.
 
 const words = (text) => new Set(text.split(" "));
 const SKIPPED = words("style link noscript template base");

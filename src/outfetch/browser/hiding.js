@@ -1,6 +1,6 @@
 // How a style sheet hides an element, said as an inline style. The reader then decides as it does for any page: it
 // drops hidden text, and keeps a tab or a collapsed section.
-// biome-ignore-all lint/correctness/noUnusedVariables: frames.py joins the scripts.
+// biome-ignore-all lint/correctness/noUnusedVariables: snapshot.py joins the scripts.
 
 const COLLAPSED = "display:none";
 const CAMOUFLAGED = "clip:rect(0,0,0,0)";

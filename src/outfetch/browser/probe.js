@@ -1,5 +1,5 @@
 // Says how far a frame has got, in the order of frames.Probe. `hurry` is passed on to prelude.js.
-// biome-ignore-all lint/correctness/noUnusedVariables: frames.py joins the scripts.
+// biome-ignore-all lint/correctness/noUnusedVariables: snapshot.py joins the scripts.
 
 function probe(hurry) {
   const NOT_TEXT = new Set(["script", "style", "noscript", "template", "head"]);

@@ -241,7 +241,7 @@ def _spawn(
 def _killer(child: subprocess.Popen[bytes]) -> Callable[[], object]:
     """A function that kills the browser and all that it has started."""
     if sys.platform == "win32":
-        from outfetch.runtime.windows_jobs import end_with_parent
+        from outfetch.workers.windows_jobs import end_with_parent
 
         close_job = end_with_parent(child.pid)
 

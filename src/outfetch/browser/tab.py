@@ -4,8 +4,8 @@ from importlib.resources import files
 
 from outfetch.browser.devtools import Connection, Json, Session
 from outfetch.browser.errors import BrowserError
+from outfetch.browser.interception import Traffic
 from outfetch.browser.process import MAX_PROCESS_BYTES, WINDOW_HEIGHT, WINDOW_WIDTH
-from outfetch.browser.traffic import Traffic
 
 _PRELUDE = (files(__package__) / "prelude.js").read_text(encoding="utf-8")
 _CRASHED = f"it crashed the browser's tab, or used more than {MAX_PROCESS_BYTES // 2**30} GB of memory."

@@ -1,5 +1,5 @@
 // Tables as scripts build them: a grid of <div>s with ARIA roles, or a head and a body in a <table> each.
-// biome-ignore-all lint/correctness/noUnusedVariables: frames.py joins the scripts.
+// biome-ignore-all lint/correctness/noUnusedVariables: snapshot.py joins the scripts.
 
 const GRID_ROLES = new Set(["grid", "treegrid", "table"]);
 const CELL_ROLES = new Set(["gridcell", "cell", "columnheader", "rowheader"]);

@@ -1,5 +1,5 @@
 // The flat tree, in which a shadow tree replaces its host's children and a slot holds what is assigned to it.
-// biome-ignore-all lint/correctness/noUnusedVariables: frames.py joins the scripts.
+// biome-ignore-all lint/correctness/noUnusedVariables: snapshot.py joins the scripts.
 
 function children(element) {
   if (element.shadowRoot) return element.shadowRoot.childNodes;

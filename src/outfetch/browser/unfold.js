@@ -1,7 +1,7 @@
 // Finds what a page holds back until the visitor scrolls or clicks, and brings out what it safely can.
 //
 // A virtual list draws only the rows in view, and leaves the rest of its height blank. Made tall, it draws them all.
-// biome-ignore-all lint/correctness/noUnusedVariables: frames.py joins the scripts.
+// biome-ignore-all lint/correctness/noUnusedVariables: snapshot.py joins the scripts.
 
 const MIN_BLANK_IN_LIST = 60;
 const MIN_BLANK_IN_PAGE = 1200;

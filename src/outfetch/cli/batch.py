@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from outfetch.cli import terminal
 from outfetch.errors import FetchError
-from outfetch.page import Page, Verdict
+from outfetch.results import Page, Verdict
 from outfetch.urls.url import without_credentials
 
 Result = TypeVar("Result", Page, Verdict)

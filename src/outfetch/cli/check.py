@@ -6,8 +6,8 @@ import asyncio
 from outfetch.cli import terminal
 from outfetch.cli.batch import run_batch
 from outfetch.cli.settings_flags import add_settings_flags
-from outfetch.engine.session import Session
-from outfetch.page import Verdict
+from outfetch.results import Verdict
+from outfetch.session import Session
 from outfetch.settings.schema import Settings
 
 

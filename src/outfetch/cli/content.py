@@ -4,9 +4,9 @@ import argparse
 import sys
 
 from outfetch.cli import terminal
-from outfetch.page import Page
-from outfetch.reading.document import FORMATS
-from outfetch.views.view import View
+from outfetch.convert.document import FORMATS
+from outfetch.excerpts.excerpt import View
+from outfetch.results import Page
 
 
 def add_content_flags(parser: argparse.ArgumentParser) -> None:

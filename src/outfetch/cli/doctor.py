@@ -3,12 +3,12 @@
 import argparse
 import asyncio
 
+from outfetch.browser.renderer import browser_status
 from outfetch.cli import terminal
 from outfetch.cli.settings_flags import add_settings_flags
 from outfetch.doctor.diagnosis import Diagnosis, diagnose
 from outfetch.doctor.hosts import HostReport
-from outfetch.engine.rendering import browser_status
-from outfetch.routing.status import describe
+from outfetch.proxy.status import describe
 from outfetch.settings.schema import Settings, config_path
 from outfetch.urls.url import parse_url
 from outfetch.version import VERSION

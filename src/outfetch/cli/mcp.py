@@ -9,7 +9,7 @@ import sys
 from outfetch.cli.settings_flags import add_settings_flags
 from outfetch.errors import UsageError
 from outfetch.mcp.token import Token, load_token
-from outfetch.runtime import resident
+from outfetch.runtime import memory_tuning
 from outfetch.settings.schema import MCP_TOKEN_VARIABLE, Settings
 from outfetch.urls.url import bracketed
 
@@ -36,7 +36,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.http is None:
         from outfetch.mcp.stdio import serve_stdio
 
-        resident.run(serve_stdio(settings))
+        memory_tuning.run(serve_stdio(settings))
         return 0
     with _listen(args.http) as listener:
         from outfetch.mcp.http import serve_http
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         address, port = listener.getsockname()[:2]
         print(_greeting(address, port, token), file=sys.stderr, flush=True)
         own_name = bracketed(address) if ipaddress.ip_address(address).is_loopback else None
-        resident.run(serve_http(settings, listener, own_name, token.value))
+        memory_tuning.run(serve_http(settings, listener, own_name, token.value))
     return 0
 
 

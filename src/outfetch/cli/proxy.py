@@ -6,7 +6,7 @@ from pathlib import Path
 
 from outfetch.cli import terminal
 from outfetch.cli.settings_flags import add_settings_flags
-from outfetch.routing.shells import ALIASES, SHELLS
+from outfetch.proxy.shells import ALIASES, SHELLS
 from outfetch.settings.schema import Settings
 
 
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
 
 async def _status(args: argparse.Namespace, settings: Settings) -> int:
-    from outfetch.routing.status import describe, proxy_status
+    from outfetch.proxy.status import describe, proxy_status
 
     if args.json:
         terminal.show_json(await proxy_status(settings))
@@ -52,8 +52,8 @@ async def _status(args: argparse.Namespace, settings: Settings) -> int:
 
 
 async def _export(args: argparse.Namespace, settings: Settings) -> int:
-    from outfetch.engine.session import Session
-    from outfetch.routing.export import proxy_export
+    from outfetch.proxy.export import proxy_export
+    from outfetch.session import Session
 
     if args.harness_file:
         from outfetch.dsh.proxy_file import ProxyFile

@@ -13,20 +13,20 @@ from typing import TYPE_CHECKING
 from outfetch.cli import terminal
 from outfetch.cli.content import add_content_flags, show_content
 from outfetch.cli.settings_flags import add_settings_flags
-from outfetch.engine.parts import FROM_FULL, part_of, source_of
+from outfetch.convert import detect_type
+from outfetch.convert.document import Document
+from outfetch.convert.limits import cut_note, limit_for
+from outfetch.convert.registry import HTML, OFFICE, OFFICE_TYPES
+from outfetch.convert.run import expect_one_page, read_async
 from outfetch.errors import UsageError
-from outfetch.reading import media
-from outfetch.reading.convert import expect_one_page, read_async
-from outfetch.reading.document import Document
-from outfetch.reading.limits import cut_note, limit_for
-from outfetch.reading.readers import HTML, OFFICE, OFFICE_TYPES
-from outfetch.runtime.progress import Progress
+from outfetch.excerpts.dispatch import FROM_FULL, part_of, source_of
+from outfetch.excerpts.excerpt import Query, View
+from outfetch.runtime.deadline import Progress
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_url
-from outfetch.views.view import Query, View
 
 if TYPE_CHECKING:
-    from outfetch.reading.explain import Explanation
+    from outfetch.convert.explain import Explanation
 
 _SHOWN_CHARS = 80
 _DESCRIPTION = ("content_type", "title", "author", "published", "site", "language")
@@ -87,7 +87,7 @@ def _type_by_name(name: str) -> str | None:
 def _load(name: str, content_type: str | None, settings: Settings) -> tuple[bytes, bool]:
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
-            body = file.read(media.SNIFF_BYTES)
+            body = file.read(detect_type.SNIFF_BYTES)
             limit = limit_for(content_type, body, settings, name)
             while len(body) <= limit.most and (more := file.read(min(limit.most + 1, 2**25))):
                 body += more
@@ -107,7 +107,7 @@ async def _read(
     async with progress.deadline(seconds):
         main = await convert(format=query.format)
         if main.image:
-            raise media.not_text(main.content_type)
+            raise detect_type.not_text(main.content_type)
         document = await source_of(main, query, fragment, partial(convert, format="full"), progress)
         if document is not main:
             document = replace(document, notes=(*document.notes, FROM_FULL))
@@ -120,11 +120,11 @@ async def _explain(
     address = url.resource if url else None
     if query.format in ("raw", "links"):
         raise UsageError(f"--format {query.format} chooses no blocks, so --explain has nothing to show. Leave one out.")
-    if media.reader_for(content_type, body, address) is not HTML:
+    if detect_type.reader_for(content_type, body, address) is not HTML:
         raise UsageError("--explain is for HTML pages, and this file is not read as one. Leave it out.")
     # These load the HTML parser and the workers, which a plain `read` may not need.
-    from outfetch.reading.explain import explain
-    from outfetch.runtime.workers import run_in_worker
+    from outfetch.convert.explain import explain
+    from outfetch.workers.pool import run_in_worker
 
     progress = Progress("converting", "Raise --timeout.")
     async with progress.deadline(seconds):

@@ -5,10 +5,10 @@ from contextlib import closing, nullcontext
 from pathlib import Path
 
 from outfetch.cli import terminal
-from outfetch.engine.download import download
-from outfetch.engine.session import Session
 from outfetch.errors import Code, FetchError
 from outfetch.runtime.files import replacing
+from outfetch.save import download
+from outfetch.session import Session
 from outfetch.urls.url import parse_url
 
 

@@ -5,14 +5,14 @@ from contextlib import aclosing, closing
 from pathlib import Path
 
 from outfetch.cli import terminal
-from outfetch.engine.fetched import Fetched
-from outfetch.engine.session import Session
+from outfetch.client.fetched_page import Fetched
+from outfetch.crawl.filenames import file_path
 from outfetch.errors import Code, FetchError, UsageError
+from outfetch.excerpts.excerpt import Query
+from outfetch.runtime.deadline import Progress
 from outfetch.runtime.files import replacing
-from outfetch.runtime.progress import Progress
-from outfetch.sites.filenames import file_path
+from outfetch.session import Session
 from outfetch.urls.url import parse_url
-from outfetch.views.view import Query
 
 
 async def save_site(

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from outfetch.doctor import findings
 from outfetch.doctor.findings import Finding
 from outfetch.doctor.hosts import HostReport, examine
-from outfetch.engine.session import Session
-from outfetch.guard import pools
+from outfetch.guard import fake_ip_ranges
 from outfetch.guard.addresses import Kind
-from outfetch.guard.surroundings import Surroundings
+from outfetch.guard.local_network import Surroundings
+from outfetch.session import Session
 from outfetch.settings.schema import Settings
 from outfetch.urls.ip import Address
 from outfetch.urls.url import Url
@@ -60,7 +60,7 @@ def _verdict(hosts: list[HostReport], found: list[Finding], around: Surroundings
 
 
 def _pool_fix(uncovered: list[Address], around: Surroundings, settings: Settings) -> str:
-    blocks = [around.pool_of(address) or pools.block_of(address) for address in uncovered]
+    blocks = [around.pool_of(address) or fake_ip_ranges.block_of(address) for address in uncovered]
     ranges = json.dumps([str(block) for block in dict.fromkeys([*settings.fake_ip_ranges, *blocks])])
     lines = [] if settings.fake_ip else ["fake_ip = true"]
     if settings.fake_ip or settings.fake_ip_ranges or not all(map(around.pool_of, uncovered)):

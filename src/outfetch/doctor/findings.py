@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from outfetch.doctor.hosts import HostReport
 from outfetch.errors import FetchError
-from outfetch.guard import pools
+from outfetch.guard import fake_ip_ranges
 from outfetch.guard.addresses import Kind
+from outfetch.guard.decisions import NoWitness
 from outfetch.guard.first_hop_rules import FirstHop
-from outfetch.guard.surroundings import Surroundings
-from outfetch.guard.verdicts import NoWitness
-from outfetch.network.gate import Gate
+from outfetch.guard.local_network import Surroundings
+from outfetch.network.guarded_client import Gate
 from outfetch.settings.schema import DEFAULT_FALLBACK_DOH_URLS, Settings
 from outfetch.urls.ip import Network
 from outfetch.urls.url import parse_url
@@ -47,7 +47,7 @@ def pool(hosts: list[HostReport], around: Surroundings, settings: Settings) -> F
 def _how_found(pool: Network, around: Surroundings) -> str:
     if pool in around.configured_pools:
         return "from fake_ip_ranges"
-    return "built in" if pool in pools.BUILT_IN else "discovered by probing"
+    return "built in" if pool in fake_ip_ranges.BUILT_IN else "discovered by probing"
 
 
 async def doh(hosts: list[HostReport], gate: Gate, settings: Settings) -> Finding:

@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from outfetch.engine.session import Session
 from outfetch.errors import FetchError
+from outfetch.excerpts.excerpt import Query
 from outfetch.guard.addresses import TABLE, Kind, within
-from outfetch.guard.judge import screen
-from outfetch.guard.opinions import can_go_without_records
-from outfetch.guard.surroundings import Surroundings
-from outfetch.guard.verdicts import Doubt, Opinion, Route
-from outfetch.runtime.progress import Progress
+from outfetch.guard.decisions import Doubt, Opinion, Route
+from outfetch.guard.doh_rules import can_go_without_records
+from outfetch.guard.local_network import Surroundings
+from outfetch.guard.rules import screen
+from outfetch.runtime.deadline import Progress
+from outfetch.session import Session
 from outfetch.urls.ip import Address
 from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import Url
-from outfetch.views.view import Query
 
 
 @dataclass(slots=True)

@@ -27,11 +27,11 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from outfetch.agents.tools import failure_of
+from outfetch.dsh.config import Row
 from outfetch.dsh.plugin import Plugin
-from outfetch.dsh.row import Row
 from outfetch.errors import Code, FetchError, UsageError
-from outfetch.runtime import resident, stdio
+from outfetch.runtime import memory_tuning, stdio
+from outfetch.tools.tools import failure_of
 from outfetch.version import VERSION
 
 PROTOCOL = 2
@@ -49,7 +49,7 @@ def serve() -> None:
             output.write(line)
             output.flush()
 
-    resident.run(Bridge(write).run(stdio.lines(stdio.claim_input())))
+    memory_tuning.run(Bridge(write).run(stdio.lines(stdio.claim_input())))
 
 
 class Bridge:

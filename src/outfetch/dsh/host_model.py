@@ -3,9 +3,9 @@
 import os
 from collections.abc import Awaitable, Callable, Mapping
 
-from outfetch.dsh.row import Row
+from outfetch.dsh.config import Row
 from outfetch.errors import Code, FetchError
-from outfetch.prompting.ask import Model
+from outfetch.prompt.ask import Model
 from outfetch.text import shorten
 
 Ask = Callable[[Mapping[str, object]], Awaitable[object]]

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from outfetch.dsh import files, patches
-from outfetch.dsh.clashes import clashes
+from outfetch.dsh.conflicts import clashes
 from outfetch.dsh.patches import ComposedRow
 from outfetch.dsh.profile import BUNDLE_SOURCE, PACKAGE, PRESETS_BUNDLE, PYTHON_RECORD, Profile
 from outfetch.errors import Code, FetchError

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from outfetch.dsh.bridge import INVALID_CONFIG, PROTOCOL
-from outfetch.dsh.clashes import clashes
+from outfetch.dsh.conflicts import clashes
 from outfetch.dsh.files import read_text
 from outfetch.dsh.install import bundle_files, tool_is_on
 from outfetch.dsh.patches import ComposedRow, read_patches

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from typing import NamedTuple
 
 from outfetch.guard.addresses import Kind
-from outfetch.guard.surroundings import Surroundings
+from outfetch.guard.local_network import Surroundings
 from outfetch.urls.ip import Address
 
 _unpack = lru_cache(maxsize=1024)(ip_address)

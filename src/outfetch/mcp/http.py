@@ -10,10 +10,10 @@ from starlette.datastructures import Headers
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from outfetch.agents.tools import SHARED_WEB_FETCH
-from outfetch.engine.session import Session
 from outfetch.mcp.server import make_server
+from outfetch.session import Session
 from outfetch.settings.schema import Settings
+from outfetch.tools.tools import SHARED_WEB_FETCH
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 

@@ -8,14 +8,14 @@ from typing import Any
 import mcp_types as types
 from mcp.server import Server, ServerRequestContext
 
-from outfetch.agents import tools
-from outfetch.agents.replies import mcp_reply
-from outfetch.agents.tools import PROXY_STATUS, SHARED_WEB_FETCH, WEB_FETCH, Tool
-from outfetch.engine.session import Session
+from outfetch.excerpts import outline
 from outfetch.mcp.clients import reply_limit
-from outfetch.routing.status import proxy_status
+from outfetch.proxy.status import proxy_status
+from outfetch.session import Session
+from outfetch.tools import tools
+from outfetch.tools.replies import mcp_reply
+from outfetch.tools.tools import PROXY_STATUS, SHARED_WEB_FETCH, WEB_FETCH, Tool
 from outfetch.version import VERSION
-from outfetch.views import outline
 
 # What a reply usually adds to the content, beside an outline. Where it adds more, the content is cut again.
 _USUAL_FRAME_BYTES = 1200

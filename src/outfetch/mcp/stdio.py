@@ -8,11 +8,11 @@ import mcp_types as types
 from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 
-from outfetch.agents.tools import TOOLS
-from outfetch.engine.session import Session
 from outfetch.mcp.server import make_server
 from outfetch.runtime import stdio
+from outfetch.session import Session
 from outfetch.settings.schema import Settings
+from outfetch.tools.tools import TOOLS
 
 
 async def serve_stdio(settings: Settings) -> None:

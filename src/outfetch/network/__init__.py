@@ -1,1 +1,1 @@
-"""Everything that opens a socket: look-ups, dialling, tunnels and the guarded transport."""
+"""The guarded client: it looks a name up, has the guard decide, and sends the request."""

@@ -13,24 +13,24 @@ from functools import partial
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
-from outfetch.guard import refusals, sightings, tcp_rules
+from outfetch.guard import forwarder_rules, messages, tcp_rules
 from outfetch.guard.addresses import Kind
-from outfetch.guard.judge import check_records, shown
+from outfetch.guard.decisions import Assurance, Clearance, Doubt, Refusal, Route
+from outfetch.guard.rules import check_records, shown
 from outfetch.guard.tcp_rules import TcpTable
-from outfetch.guard.verdicts import Assurance, Clearance, Doubt, Refusal, Route
-from outfetch.network.connections.backend import Backend
-from outfetch.network.connections.dial import Checks
-from outfetch.network.connections.stream import Stream
+from outfetch.http.backend import Backend
+from outfetch.http.dial import Checks
+from outfetch.http.stream import Stream
+from outfetch.network.check_url import Hop
 from outfetch.network.dns.system import SystemResolver
 from outfetch.network.first_hop import FirstHopProber
 from outfetch.network.forwarder import sniffer
 from outfetch.network.forwarder.sniffer import SnifferProber
-from outfetch.network.judging import Hop
 from outfetch.urls.ip import Address
 from outfetch.urls.url import Url
 
 if TYPE_CHECKING:
-    from outfetch.network.witness import Witness
+    from outfetch.network.forwarder.connection_check import Witness
 
 log = logging.getLogger(__name__)
 
@@ -199,7 +199,7 @@ class TableChecks(HopChecks):
         url, around = self.clearance.url, self._instruments.system.surroundings()
         addresses = self._instruments.dialled[stream]
         try:
-            excused = check_records(url, addresses, self._hop.policy, around, partial(refusals.dialled, url))
+            excused = check_records(url, addresses, self._hop.policy, around, partial(messages.dialled, url))
         except Refusal:
             raise LeadsInside from None
         if excused:
@@ -231,11 +231,11 @@ class ControllerChecks(HopChecks):
     async def reused(self, stream: Stream) -> None:
         seen, around = await self._witness.sighting(stream, self._watch), self._instruments.system.surroundings()
         try:
-            cleared = sightings.judge_sighting(self._opened, self._doubt, seen, self._hop.policy, around)
+            cleared = forwarder_rules.judge_sighting(self._opened, self._doubt, seen, self._hop.policy, around)
         except Refusal as refusal:
             log.debug("%s", refusal.message)
             raise LeadsInside from None
         if cleared is None:
-            self.private_relay = sightings.is_private_relay(seen, around)
+            self.private_relay = forwarder_rules.is_private_relay(seen, around)
             raise Unseen
         self.clearance = cleared

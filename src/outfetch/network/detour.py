@@ -7,13 +7,13 @@ so a dead address looks like a slow server, and the first attempt runs on.
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from outfetch.guard import opinions
-from outfetch.guard.verdicts import Clearance
-from outfetch.network.connections.pool import Response
+from outfetch.guard import doh_rules
+from outfetch.guard.decisions import Clearance
+from outfetch.http.errors import ConnectFault, ConnectionDropped, NetworkFault, TunnelForbidden
+from outfetch.http.pool import Response
+from outfetch.network.check_url import Hop
+from outfetch.network.dns.real_records import Views
 from outfetch.network.dns.system import SystemResolver
-from outfetch.network.dns.views import Views
-from outfetch.network.faults import ConnectFault, ConnectionDropped, NetworkFault, TunnelForbidden
-from outfetch.network.judging import Hop
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.tasks import Background, race
 
@@ -54,7 +54,7 @@ class Detour:
             if alive.is_set() or any(isinstance(fault, TunnelForbidden) for fault in faults):
                 raise ConnectFault("The address is not at fault")
             views = await self._views.near(hop.url, hop.proxy)
-            if detour := opinions.judge_detour(clearance, views, hop.policy, self._system.surroundings()):
+            if detour := doh_rules.judge_detour(clearance, views, hop.policy, self._system.surroundings()):
                 return await send_to(detour, asyncio.Event())
             raise ConnectFault("The fallback resolver has no other address")
 

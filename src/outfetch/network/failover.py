@@ -5,9 +5,9 @@ import logging
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from outfetch.network.connections.dial import Dialler
-from outfetch.network.faults import ConnectFault, NetworkFault, ProxyUnreachable
-from outfetch.network.patience import patiently
+from outfetch.http.dial import Dialler
+from outfetch.http.errors import ConnectFault, NetworkFault, ProxyUnreachable
+from outfetch.runtime.awake_timeout import patiently
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.urls.proxy import Proxy
 

@@ -14,9 +14,9 @@ from functools import partial
 
 from outfetch.guard import first_hop_rules
 from outfetch.guard.first_hop_rules import FirstHop, Reply
-from outfetch.network.connections.backend import Backend
-from outfetch.network.connections.ttl_probe import TtlProbe
-from outfetch.network.faults import NetworkFault, cause
+from outfetch.http.backend import Backend
+from outfetch.http.errors import NetworkFault, cause
+from outfetch.http.ttl_probe import TtlProbe
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.urls.ip import Address

@@ -11,8 +11,19 @@ from collections.abc import AsyncIterator, Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from outfetch.guard import opinions, refusals, sightings
-from outfetch.guard.verdicts import Assurance, Clearance, Doubt, NoWitness, Refusal, Route, Rule
+from outfetch.guard import doh_rules, forwarder_rules, messages
+from outfetch.guard.decisions import Assurance, Clearance, Doubt, NoWitness, Refusal, Route, Rule
+from outfetch.http.dial import Destination, Dialler
+from outfetch.http.errors import (
+    BadResponse,
+    ConnectFault,
+    HandshakeDropped,
+    NetworkFault,
+    ProxyFault,
+    TunnelForbidden,
+)
+from outfetch.http.pool import Pool, Request
+from outfetch.network.check_url import Hop, UrlChecker, log_clearance
 from outfetch.network.checks import (
     ControllerChecks,
     HopChecks,
@@ -24,26 +35,15 @@ from outfetch.network.checks import (
     TableChecks,
     Unseen,
 )
-from outfetch.network.connections.dial import Destination, Dialler
-from outfetch.network.connections.pool import Pool, Request
 from outfetch.network.detour import Detour, Sent
-from outfetch.network.dns.views import Views
-from outfetch.network.faults import (
-    BadResponse,
-    ConnectFault,
-    HandshakeDropped,
-    NetworkFault,
-    ProxyFault,
-    TunnelForbidden,
-)
-from outfetch.network.judging import Hop, UrlChecker, log_clearance
+from outfetch.network.dns.real_records import Views
 from outfetch.runtime.cache import Cache
-from outfetch.runtime.progress import Progress
+from outfetch.runtime.deadline import Progress
 from outfetch.runtime.tasks import Background
 from outfetch.urls.url import Url
 
 if TYPE_CHECKING:
-    from outfetch.network.witness import Witness
+    from outfetch.network.forwarder.connection_check import Witness
 
 log = logging.getLogger(__name__)
 
@@ -93,7 +93,7 @@ class Sender:
 
     async def send(self, call: Call) -> Sent:
         hop, witness, note = call.hop, self._instruments.witness, ""
-        opened = witness and sightings.to_witness(hop.url, hop.doubt, hop.verdict)
+        opened = witness and forwarder_rules.to_witness(hop.url, hop.doubt, hop.verdict)
         try:
             if witness and hop.doubt and opened and not self._unreported.get((hop.url.origin, hop.proxy)):
                 try:
@@ -148,7 +148,7 @@ class Sender:
             if checks.clearance is not opened:  # The report cleared it, so the failure is a public server's.
                 raise
         await self._raise_public_failure(call, opened, witness)
-        raise refusals.led_nowhere_public(opened.url)
+        raise messages.led_nowhere_public(opened.url)
 
     async def _send_watched(self, call: Call, clearance: Clearance) -> Sent:
         """By name, if the TCP table shows that it leads nowhere private; else to the address."""
@@ -215,9 +215,9 @@ class Sender:
         if url.scheme == "http":
             return await self._send_as_https(call, url)
         if self._checker.led_inside(url, hop.proxy):
-            raise refusals.unpinned(url)
+            raise messages.unpinned(url)
         answers, around = await self._views.system(url), self._instruments.system.surroundings()
-        by_name = opinions.judge_unpinned(refused, opinions.system_view(answers, around), hop.policy, around)
+        by_name = doh_rules.judge_unpinned(refused, doh_rules.system_view(answers, around), hop.policy, around)
         try:
             return await self._exchange(call, HopChecks(hop, by_name, self._instruments))
         except TunnelForbidden:
@@ -227,11 +227,11 @@ class Sender:
 
     async def _send_as_https(self, call: Call, url: Url) -> Sent:
         if url.authority != url.host:
-            raise refusals.unpinned(url)
+            raise messages.unpinned(url)
         try:
             clearance, response = await self.send(await self._judged_again(call, url.as_https()))
         except ConnectFault as fault:
-            raise refusals.unpinned(url, f"over https: {fault.reason}") from None
+            raise messages.unpinned(url, f"over https: {fault.reason}") from None
         note = f"Fetched {url.host} over https: the proxy will not carry plain http to an address that outfetch chose."
         return clearance.with_note(note), response
 
@@ -242,7 +242,7 @@ class Sender:
         """
         if not failed.records:
             return
-        clearance = opinions.pinned(failed)
+        clearance = doh_rules.pinned(failed)
         url, proxy = clearance.url, call.hop.proxy_for(clearance)
         watch = witness and witness.watch(url, proxy, clearance.addresses)
         for silent in (False, True):

@@ -9,9 +9,9 @@ import httpx2
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from outfetch.errors import FetchError
-from outfetch.network.gate import Gate
-from outfetch.network.httpx_bridge import for_httpx, from_httpx, to_httpx
-from outfetch.runtime.progress import Progress
+from outfetch.network.guarded_client import Gate
+from outfetch.network.httpx_adapter import for_httpx, from_httpx, to_httpx
+from outfetch.runtime.deadline import Progress
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import MAX_LOCATION_CHARS, parse_url
 

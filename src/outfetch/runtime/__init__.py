@@ -1,1 +1,1 @@
-"""Threads, tasks, caches, child processes, standard streams and memory."""
+"""Threads, tasks, caches, deadlines, standard streams and memory."""

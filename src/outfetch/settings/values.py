@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from outfetch.errors import FetchError
 from outfetch.guard.addresses import Kind
+from outfetch.guard.fake_ip_ranges import NEVER_A_POOL, overlapped
 from outfetch.guard.hostlists import HostList, parse_entry
-from outfetch.guard.pools import NEVER_A_POOL, overlapped
 from outfetch.urls.ip import Network
 from outfetch.urls.proxy import parse_proxy
 from outfetch.urls.url import Url, parse_url, without_secrets

@@ -13,15 +13,15 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from outfetch.errors import FetchError
-from outfetch.guard.judge import shown
-from outfetch.guard.verdicts import Opinion
-from outfetch.network.connections.body import read_small
-from outfetch.network.connections.pool import Request
-from outfetch.network.dns.wire import AAAA, A, NoAnswer, make_query, read_reply
-from outfetch.network.faults import NetworkFault, ProxyFault, cause
-from outfetch.network.patience import patiently, wait_patiently
-from outfetch.network.stopwatch import Stopwatch
-from outfetch.network.trusted import Trusted
+from outfetch.guard.decisions import Opinion
+from outfetch.guard.rules import shown
+from outfetch.http.decompress import read_small
+from outfetch.http.errors import NetworkFault, ProxyFault, cause
+from outfetch.http.pool import Request
+from outfetch.network.dns.message import AAAA, A, NoAnswer, make_query, read_reply
+from outfetch.network.unguarded_client import Trusted
+from outfetch.runtime.awake_timeout import patiently, wait_patiently
+from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Background, Lookups, race
 from outfetch.urls.ip import Address
 from outfetch.urls.proxy import Proxy

@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Callable
 
-from outfetch.guard import pools
-from outfetch.guard.judge import shown
-from outfetch.guard.surroundings import Surroundings
-from outfetch.network.connections.adapters import Interfaces
-from outfetch.network.connections.backend import Backend
-from outfetch.network.dns.discovery import Discovery
-from outfetch.network.stopwatch import Stopwatch
+from outfetch.guard import fake_ip_ranges
+from outfetch.guard.local_network import Surroundings
+from outfetch.guard.rules import shown
+from outfetch.http.adapters import Interfaces
+from outfetch.http.backend import Backend
+from outfetch.network.dns.fake_ip_probe import Discovery
+from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.settings.schema import Settings
 from outfetch.urls.ip import Address
@@ -48,7 +48,7 @@ class SystemResolver:
         return Surroundings(
             self._settings.fake_ip,
             self._settings.fake_ip_ranges,
-            self.discovery.pools + pools.shown_by_tuns(interfaces.tuns),
+            self.discovery.pools + fake_ip_ranges.shown_by_tuns(interfaces.tuns),
             interfaces.own,
             interfaces.on_link,
             self.discovery.nat64,

@@ -9,9 +9,9 @@ import logging
 import ssl
 from functools import cache, partial
 
-from outfetch.network.connections.dial import Destination, Dialler
-from outfetch.network.faults import ConnectFault
-from outfetch.network.patience import patiently
+from outfetch.http.dial import Destination, Dialler
+from outfetch.http.errors import ConnectFault
+from outfetch.runtime.awake_timeout import patiently
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.urls.ip import Address

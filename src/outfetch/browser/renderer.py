@@ -1,0 +1,162 @@
+"""Reads a page as a browser shows it once its scripts have run, or says why it could not."""
+
+import asyncio
+import contextlib
+import html
+import logging
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from outfetch.browser.errors import BrowserError
+from outfetch.browser.interception import MAX_REQUESTS, Traffic, no_answer
+from outfetch.browser.pool import Browser
+from outfetch.browser.request_handler import Subrequests
+from outfetch.browser.snapshot import Snapshot, Withheld, snapshot, withheld
+from outfetch.browser.wait import Outcome, settle
+from outfetch.client.fetched_page import Fetched
+from outfetch.client.secret_headers import masked, masked_document
+from outfetch.convert.document import Document, Format
+from outfetch.convert.html import blocked_pages
+from outfetch.convert.run import read_async
+from outfetch.errors import FetchError
+from outfetch.network.guarded_client import Gate
+from outfetch.runtime.deadline import Progress
+from outfetch.settings.schema import Settings
+from outfetch.urls.url import Url, parse_location
+
+log = logging.getLogger(__name__)
+
+# Shares of the time that is left: for the page to finish, and for all of rendering. The caller needs the rest.
+_SETTLING_SHARE = 0.7
+_RENDERING_SHARE = 0.9
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_CONTENT_TYPE = "text/html; charset=utf-8"
+_LATE = "it did not finish in time. Its scripts may never end; if they are only slow, raise the timeout setting."
+
+
+class Renderer:
+    def __init__(self, gate: Gate, settings: Settings) -> None:
+        self._gate = gate
+        self._settings = settings
+        self._browser = Browser(settings.browser, settings.browser_sandbox)
+
+    async def aclose(self) -> None:
+        await self._browser.aclose()
+
+    async def render(self, static: Fetched, url: Url, format: Format, progress: Progress) -> tuple[Fetched, bool]:
+        """The rendered reading and True, or else `static` with a note that names the cause, and False.
+
+        `static` is the ordinary fetch of `url`, with its body. One that is not HTML comes back as it is.
+        """
+        if static.document.content_type not in _HTML_TYPES or not static.body:
+            return static, False
+        progress.doing, progress.advice = f"rendering the page from {static.url.authority}", ""
+        seconds = min(progress.seconds_left, self._settings.timeout)
+        try:
+            if blocked_pages.CHALLENGE in static.document.notes:
+                raise BrowserError("outfetch does not try to pass bot challenges.")
+            async with asyncio.timeout(seconds * _RENDERING_SHARE):
+                return await self._rendered(static, url, format, time.monotonic() + seconds * _SETTLING_SHARE), True
+        except TimeoutError:
+            cause = _LATE
+        except BrowserError as error:
+            cause = str(error)
+        except FetchError as error:
+            cause = f"what the browser showed could not be read ({error.code})."
+        log.debug("not rendered: %s", cause)
+        return static._replace(notes=(*static.notes, f"The page was not rendered: {cause}")), False
+
+    async def _rendered(self, static: Fetched, url: Url, format: Format, settling_ends: float) -> Fetched:
+        requests = Subrequests(self._gate, self._settings, static, url)
+        traffic = Traffic(requests.answer)
+        async with contextlib.aclosing(traffic), self._browser.tab(traffic) as tab:
+            await tab.navigate(str(static.url._replace(fragment=static.url.fragment or url.fragment)))
+            outcome = await settle(tab, settling_ends)
+            shown = await snapshot(tab, self._settings.max_bytes)
+            notes = (*static.notes, *_notes(requests, traffic, outcome, shown, await withheld(tab)))
+        named = self._gate.prepare(url)
+        final_url = _final_url(static.url, masked(self._settings, named, shown.url))
+        body = masked(self._settings, named, _source(shown, is_app=static.document.needs_script))
+        document = await read_async(body, _CONTENT_TYPE, final_url.resource, format=format)
+        if not document.content and not outcome.finished:
+            raise BrowserError(_LATE)
+        if not document.content and static.document.content and not static.document.needs_script:
+            raise BrowserError("its scripts left it blank.")
+        return static._replace(
+            url=final_url,
+            status=requests.status,
+            document=_with_scripts_run(masked_document(self._settings, named, document)),
+            body_cut=static.body_cut or shown.is_cut,
+            assurance=requests.assurance,
+            notes=notes,
+            body=body,
+            content_type=_CONTENT_TYPE,
+        )
+
+
+def _final_url(served: Url, location: str) -> Url:
+    """Many a page writes the section in view into its fragment. Only a route there says what the page is."""
+    shown = parse_location(location, served)
+    return served if shown.resource == served.resource and not shown.fragment.startswith(("/", "!")) else shown
+
+
+def _source(shown: Snapshot, *, is_app: bool) -> bytes:
+    """The mark tells the reader that scripts have run, and whether they wrote all of the page."""
+    start = f'<html lang="{html.escape(shown.language)}" data-rendered="{"app" if is_app else "page"}">'
+    return f"<!doctype html>{start}{shown.html}".encode(errors="replace")
+
+
+def _with_scripts_run(document: Document) -> Document:
+    """The reader takes any nearly empty page for a shell, which a rendered one is not."""
+    notes = tuple(note for note in document.notes if note != blocked_pages.NEEDS_JAVASCRIPT)
+    return replace(document, notes=notes if notes or document.content else (blocked_pages.NO_TEXT,), needs_script=False)
+
+
+def _notes(requests: Subrequests, traffic: Traffic, outcome: Outcome, shown: Snapshot, held: Withheld) -> Iterator[str]:
+    """They give counts and never a host or URL, which the page could fill with words of its own."""
+    gaps = [f"{count} of its requests {loss.value}" for loss, count in requests.losses.items()]
+    if traffic.is_capped:
+        gaps.append(f"it went past the limit of {MAX_REQUESTS} requests")
+    if outcome.tried_socket:
+        gaps.append("it tried to open a WebSocket, which outfetch does not carry")
+    if shown.unread_frames:
+        gaps.append(f"{shown.unread_frames} of its frames could not be read")
+    if held.lists or outcome.grows:
+        gaps.append("a long list or table shows more only as one scrolls")
+    if held.sections:
+        gaps.append(f"it loads {held.sections} of its sections only on a click")
+    if held.canvases:
+        gaps.append(f"it draws {held.canvases} of its charts or pictures on a canvas, which has no text")
+    if not outcome.finished:
+        gaps.append(f"it was still {'loading' if traffic.awaited else 'changing'} when it was read")
+    if gaps:
+        yield f"The rendered page may lack content: {'; '.join(gaps)}."
+    if shown.is_cut:
+        yield "The rendered page was cut at max_bytes. Raise that setting to read the rest."
+
+
+async def browser_status(settings: Settings) -> str:
+    """For `outfetch doctor`: which browser would be used, and whether it can render. It opens only a blank page."""
+    if settings.render == "off":
+        return 'not used (render = "off")'
+    browser = Browser(settings.browser, settings.browser_sandbox)
+    try:
+        async with asyncio.timeout(settings.timeout), browser.tab(Traffic(no_answer)) as tab:
+            await tab.page.call("Runtime.evaluate", expression="1")
+            sandbox = "in its sandbox" if settings.browser_sandbox else "WITHOUT its sandbox (browser_sandbox = false)"
+            status = f"{browser.program} ({await browser.version()}) can render, {sandbox}"
+        return "\n  ".join([status, *_failures(browser)])
+    except TimeoutError:
+        cause = f"it did not start in {settings.timeout:g} s."
+    except BrowserError as error:
+        if browser.failures and not browser.program:
+            return "\n  ".join(_failures(browser))
+        cause = str(error)
+    finally:
+        await browser.aclose()
+    return "\n  ".join([f"{browser.program or ''} cannot render: {cause}".lstrip(), *_failures(browser)])
+
+
+def _failures(browser: Browser) -> list[str]:
+    return [f"{program} cannot render: {reason}" for program, reason in browser.failures.items()]

@@ -1,0 +1,1 @@
+"""Fetches one URL: redirects, headers, cookies, secrets and the body."""

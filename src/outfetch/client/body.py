@@ -1,0 +1,115 @@
+"""Receives a response's body for reading: as much as its type allows, or as much as the server sent."""
+
+import contextlib
+import logging
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from outfetch.client import response_headers
+from outfetch.convert import detect_type
+from outfetch.convert.limits import Limit, cut_note, limit_for
+from outfetch.convert.registry import PDF
+from outfetch.errors import FetchError
+from outfetch.guard.decisions import Assurance, Clearance, Route
+from outfetch.http.decompress import Body
+from outfetch.http.errors import IncompleteBody
+from outfetch.http.pool import Response
+from outfetch.runtime.stopwatch import Stopwatch
+from outfetch.settings.schema import Settings
+from outfetch.urls.url import Url
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Opened:
+    """A response whose body has not been read yet."""
+
+    clearance: Clearance
+    response: Response
+    assurance: Assurance
+    notes: tuple[str, ...]
+
+    @property
+    def url(self) -> Url:
+        return self.clearance.url
+
+    @property
+    def route(self) -> Route:
+        return self.clearance.route
+
+    @property
+    def status(self) -> int:
+        return self.response.status
+
+    @property
+    def content_type(self) -> str | None:
+        return self.response.header(b"content-type")
+
+    @property
+    def retry_after(self) -> float | None:
+        return response_headers.retry_after(self.response)
+
+    @cached_property
+    def body(self) -> Body:
+        """`body.read()` takes it piece by piece, and `body.first(count)` looks at its start."""
+        return Body(self.response)
+
+
+class Received(NamedTuple):
+    data: bytes
+    content_type: str | None
+    """The type to read `data` as."""
+    binary: bool = False
+    cut: bool = False
+    incomplete: bool = False
+    left_out: bool = False
+    notes: tuple[str, ...] = ()
+
+
+async def receive(opened: Opened, settings: Settings) -> Received:
+    content_type, failed, stopwatch = opened.content_type, opened.status >= 400, Stopwatch()
+    length = opened.response.header(b"content-length") or ""
+    declared = float(length) if length.isascii() and length.isdigit() else 0
+    if not failed:
+        # What the headers alone rule out is refused without waiting for the body.
+        detect_type.check_type(content_type)
+        if PDF.has_type(detect_type.media_type(content_type)):
+            Limit(PDF, settings.max_pdf_bytes).check(declared)
+    head, fault = await _first(opened.body, detect_type.SNIFF_BYTES)
+    if not failed:
+        limit = limit_for(content_type, head, settings, opened.url.resource)
+    elif as_text := _as_text(content_type, head, settings):
+        content_type, limit = as_text
+    else:
+        return Received(b"", content_type, left_out=True, notes=("The error's body is not text, and was left out.",))
+    limit.check(declared)
+    data, fault = (head, fault) if fault else await _first(opened.body, limit.most + 1)
+    log.debug("%s: received %d bytes in %d ms", opened.url.authority, len(data), stopwatch.ms)
+    data, cut = limit.apply(data)
+    if cut or not fault:
+        return Received(data, content_type, limit.reader.binary, cut, notes=(cut_note(len(data)),) if cut else ())
+    if limit.reader.binary or not (data or failed):
+        raise fault
+    note = (
+        f"The response ended early, after {len(data):,} bytes, so its end may be missing. Fetch it again for the rest."
+    )
+    return Received(data, content_type, incomplete=True, notes=(note,))
+
+
+async def _first(body: Body, count: int) -> tuple[bytes, IncompleteBody | None]:
+    try:
+        return await body.first(count), None
+    except IncompleteBody as fault:
+        return body.unread, fault
+
+
+def _as_text(content_type: str | None, head: bytes, settings: Settings) -> tuple[str | None, Limit] | None:
+    """How to read an error's body. Servers often give it the type of the file that they did not send."""
+    for each in (content_type, "text/plain"):
+        with contextlib.suppress(FetchError):
+            limit = limit_for(each, head, settings)
+            if not limit.reader.binary:
+                return each, limit
+    return None

@@ -1,0 +1,202 @@
+"""Follows one URL: sends each hop through the gate, follows redirects and refreshes, and retries once."""
+
+import asyncio
+import contextlib
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
+from functools import partial
+
+from outfetch.client import response_headers, secret_headers
+from outfetch.client.body import Opened, receive
+from outfetch.client.fetched_page import Fetched, read_response
+from outfetch.client.request_headers import Requests
+from outfetch.convert.document import Document, Format
+from outfetch.errors import Code, FetchError
+from outfetch.guard.decisions import Assurance
+from outfetch.guard.redirects import check_redirect
+from outfetch.http.decompress import read_small
+from outfetch.http.errors import ConnectionDropped, NetworkFault
+from outfetch.http.pool import Response
+from outfetch.network.guarded_client import Gate
+from outfetch.runtime.deadline import Progress
+from outfetch.runtime.stopwatch import Stopwatch
+from outfetch.settings.schema import Settings
+from outfetch.urls.url import Url, parse_location
+
+log = logging.getLogger(__name__)
+
+_ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
+# A body that nobody wants is read only to keep its connection, which is not worth a long wait.
+_DRAIN_BYTES = 65536
+_DRAIN_SECONDS = 0.1
+# A retry is begun only if it would have this long to finish.
+_RETRY_SECONDS = 1.0
+
+
+class Chain:
+    """One fetch of one URL, with the notes and the assurance that its hops gather.
+
+    `initiator` is the URL that the caller named, where that URL caused this fetch, as in a crawl. Hops to any other
+    origin then get neither `allow_hosts` nor a secret. `before_hop` is awaited before each request, and may wait or
+    raise.
+    """
+
+    _requests: Requests
+
+    def __init__(
+        self,
+        gate: Gate,
+        settings: Settings,
+        progress: Progress,
+        *,
+        initiator: Url | None = None,
+        before_hop: Callable[[Url], Awaitable[None]] | None = None,
+    ) -> None:
+        self._gate = gate
+        self._settings = settings
+        self._progress = progress
+        self._initiator = initiator and self._upgraded(initiator)
+        self._before_hop = before_hop
+        self._source: Url | None = None
+        """The URL that redirected last."""
+        self._redirects = 0
+        self._retried = False
+        self._assurance = Assurance.PINNED
+        self._notes: list[str] = []
+
+    async def follow(self, url: Url, format: Format, *, html_first: bool = False) -> Fetched:
+        """The document at `url`, after every redirect and refresh.
+
+        Markdown is asked for first, unless `html_first` or the format wants the whole page: a twin may hold less.
+        """
+        accept = _ACCEPT_HTML if html_first or format not in ("markdown", "text") else _ACCEPT_MARKDOWN
+        while True:
+            async with self.open(url, accept=accept) as opened:
+                body = await receive(opened, self._settings)
+            with _blaming(self._source):
+                fetched = await read_response(opened, body, format, self._requests, self._progress)
+            if not (target := _refresh_target(opened, fetched.document)):
+                return fetched
+            url = self._redirect(opened, target)
+
+    @contextlib.asynccontextmanager
+    async def open(self, url: Url, *, accept: str = "*/*") -> AsyncIterator[Opened]:
+        """The response at the end of `url`'s redirects, of any status and type. It is closed on the way out."""
+        if self._source is None:
+            url = self._prepare(url)
+            self._requests = Requests(self._settings, named=self._initiator or url)
+            if secret_headers.withheld_from_http(self._settings, self._requests.named):
+                self._notes.append(secret_headers.NEEDS_HTTPS)
+        opened = await self._hop(url, accept)
+        while (location := opened.response.location()) is not None:
+            await _drain(opened.response)
+            opened = await self._hop(self._redirect(opened, location), accept)
+        self._progress.doing = f"receiving the body from {opened.url.authority}"
+        try:
+            with _blaming(self._source):
+                yield opened
+        finally:
+            await opened.response.aclose()
+
+    async def _hop(self, url: Url, accept: str) -> Opened:
+        """Send one hop, and once more if this chain has not yet retried and the failure may pass."""
+        try:
+            opened = await self._send(url, accept)
+        except ConnectionDropped:
+            if not self._may_retry(wait := response_headers.RETRY_PAUSE_SECONDS):
+                raise
+        else:
+            # A crawl pauses all of its requests to a host that is busy, and so decides for itself.
+            paced = self._initiator is not None and opened.status in (429, 503)
+            if (
+                paced
+                or (asked := response_headers.retry_wait(opened.response)) is None
+                or not self._may_retry(wait := asked)
+            ):
+                return opened
+            self._requests.keep_cookies(opened.url, opened.response)
+            await _drain(opened.response)
+        self._retried = True
+        log.debug("%s: retrying in %g s", url.authority, wait)
+        self._progress.doing = f"waiting to ask {url.authority} again"
+        await asyncio.sleep(wait)
+        return await self._send(url, accept)
+
+    def _may_retry(self, wait: float) -> bool:
+        return not self._retried and wait + _RETRY_SECONDS < self._progress.seconds_left
+
+    async def _send(self, url: Url, accept: str) -> Opened:
+        if self._before_hop:
+            await self._before_hop(url)
+        self._requests.go_to(url)
+        request_for, stopwatch = partial(self._requests.build, accept=accept), Stopwatch()
+        with _blaming(self._source):
+            clearance, response = await self._gate.send(
+                url, request_for, self._progress, use_allow_hosts=self._may_be_private(url)
+            )
+        path = url.target.partition("?")[0]
+        log.debug("%s%s: status %d after %d ms", url.origin, path, response.status, stopwatch.ms)
+        self._assurance = self._assurance.weaker(clearance.assurance)
+        self._notes += [note for note in clearance.notes if note not in self._notes]
+        return Opened(clearance, response, self._assurance, tuple(self._notes))
+
+    def _redirect(self, opened: Opened, location: str) -> Url:
+        """Where `location` leads, if the settings let this chain go there."""
+        self._source = source = opened.url
+        self._requests.keep_cookies(opened.url, opened.response)
+        with _blaming(source):
+            # Masked first, so that no URL, error or log can hold a secret that the server echoed.
+            url = self._prepare(
+                parse_location(secret_headers.masked(self._settings, self._requests.named, location), source)
+            )
+        self._redirects += 1
+        if self._redirects > self._settings.max_redirects:
+            raise FetchError(
+                Code.REDIRECT_BLOCKED,
+                f"Stopped after {self._settings.max_redirects} redirects; the next leads to {str(url)[:2048]} and may "
+                "be part of a loop. Fetch that URL directly, or raise max_redirects.",
+            )
+        check_redirect(source, url, self._settings.redirects)
+        # A redirect with no fragment keeps the one before it (RFC 9110, section 10.2.2).
+        return url if "#" in location else url._replace(fragment=source.fragment)
+
+    def _prepare(self, url: Url) -> Url:
+        return self._gate.prepare(url, use_allow_hosts=self._may_be_private(url))
+
+    def _may_be_private(self, url: Url) -> bool:
+        return self._initiator is None or self._upgraded(url).origin == self._initiator.origin
+
+    def _upgraded(self, url: Url) -> Url:
+        return url.as_https() if self._settings.upgrade_https and url.scheme == "http" else url
+
+
+def _refresh_target(opened: Opened, document: Document) -> str | None:
+    """Where a `Refresh` header or a `<meta>` refresh leads, if it stands for a redirect."""
+    if opened.status >= 400:
+        return None
+    if (refresh := response_headers.refresh(opened.response)) and refresh.replaces(document):
+        with contextlib.suppress(FetchError):  # Browsers stay on the page if the target is no URL.
+            if parse_location(refresh.target, opened.url).resource != opened.url.resource:
+                return refresh.target
+    return document.refresh_url
+
+
+async def _drain(response: Response) -> None:
+    with contextlib.suppress(TimeoutError, FetchError):
+        async with asyncio.timeout(_DRAIN_SECONDS):
+            await read_small(response, _DRAIN_BYTES)
+
+
+@contextlib.contextmanager
+def _blaming(source: Url | None) -> Iterator[None]:
+    """Say in an error where a URL that the caller never typed came from."""
+    try:
+        yield
+    except FetchError as error:
+        if source is None:
+            raise
+        remark = f"(Reached by a redirect from {source.origin}.)"
+        if isinstance(error, NetworkFault):
+            raise error.with_advice(remark) from None
+        raise FetchError(error.code, f"{error.message} {remark}") from None

@@ -1,0 +1,101 @@
+"""What a response's status and headers ask of the client, and the notes that they call for."""
+
+import re
+import time
+from typing import NamedTuple
+
+from outfetch.convert.document import Document
+from outfetch.http.pool import Response, escape_url_bytes
+
+RETRY_PAUSE_SECONDS = 0.3
+"""The wait before a retry, where the server names none."""
+_LONGEST_WAIT_SECONDS = 5.0
+_BUSY_STATUSES = frozenset({429, 502, 503, 504})
+
+# By these Cloudflare, AWS WAF, Vercel and SiteGround say that they sent a challenge in the page's place.
+_CHALLENGE_HEADERS = frozenset({b"cf-mitigated", b"x-amzn-waf-action", b"x-vercel-mitigated", b"sg-captcha"})
+_FORBIDDEN = (
+    "The server refused the request and gave little reason. Some sites refuse clients that they do not know; the "
+    "user_agent setting changes how outfetch names itself."
+)
+# A page with less text than this only announces its status or its redirect.
+_BARE_CHARS = 400
+_REFRESH = re.compile(r"""\s*([\d.]{1,9})\s*+[;,]?\s*+(?:url\s*+=\s*+)?+(?:'([^']*)|"([^"]*)|(.*))""", re.IGNORECASE)
+
+
+class Refresh(NamedTuple):
+    seconds: float
+    target: str
+
+    def replaces(self, document: Document) -> bool:
+        """Whether it stands for a redirect, rather than for a timer on a page that is meant to be read."""
+        chars = len(document.content.strip())
+        return self.seconds <= 1 or not chars or (self.seconds <= 10 and chars < _BARE_CHARS)
+
+
+def refresh(response: Response) -> Refresh | None:
+    """The `Refresh` header, if it names a URL."""
+    found = _REFRESH.match(escape_url_bytes(b"".join(response.values(b"refresh")[:1])))
+    if not found or not (target := (found[2] or found[3] or found[4] or "").strip()):
+        return None
+    return Refresh(int(found[1].partition(".")[0] or 0), target)
+
+
+def retry_after(response: Response) -> float | None:
+    """The seconds that an error's `Retry-After` header asks for."""
+    if response.status < 400 or not (value := response.header(b"retry-after")):
+        return None
+    if re.fullmatch(r"[0-9]{1,9}(?:\.[0-9]*)?", value):
+        return float(value)
+    if (until := _timestamp(value)) is None:
+        return None
+    # By the server's own clock, since ours may differ.
+    return max(0.0, until - (_timestamp(response.header(b"date") or "") or time.time()))
+
+
+def retry_wait(response: Response) -> float | None:
+    """The seconds after which to ask once more, or None if that is not worth it."""
+    if response.status not in _BUSY_STATUSES or is_challenge(response):
+        return None
+    asked = retry_after(response)
+    if asked is None:
+        return RETRY_PAUSE_SECONDS
+    return asked if asked <= _LONGEST_WAIT_SECONDS else None
+
+
+def is_challenge(response: Response) -> bool:
+    return response.status != 200 and any(
+        name.lower() in _CHALLENGE_HEADERS and value.lower() in (b"challenge", b"captcha")
+        for name, value in response.headers
+    )
+
+
+def is_no_store(response: Response) -> bool:
+    directives = b",".join(response.values(b"cache-control")).lower().split(b",")
+    return b"no-store" in map(bytes.strip, directives) or is_challenge(response)
+
+
+def notes(response: Response, document: Document) -> list[str]:
+    """What the status and the headers say, and the document's own notes do not."""
+    if response.status == 200:
+        return []
+    from outfetch.convert.html.blocked_pages import CHALLENGE, LOGIN_WALL
+
+    if CHALLENGE in document.notes:
+        return []
+    if is_challenge(response):
+        return [CHALLENGE]
+    if seconds := retry_after(response):
+        return [f"The server asks for a wait of {seconds:,.0f} s before the next request (Retry-After)."]
+    bare = response.status == 403 and len(document.content) < _BARE_CHARS and LOGIN_WALL not in document.notes
+    return [_FORBIDDEN] if bare else []
+
+
+def _timestamp(date: str) -> float | None:
+    from email.utils import mktime_tz, parsedate_tz
+
+    try:
+        parts = parsedate_tz(date)
+        return mktime_tz(parts) if parts else None
+    except (ValueError, OverflowError):
+        return None

@@ -1,0 +1,114 @@
+"""Recognise a page that is not the content: a bot challenge, a login wall or an application's empty shell."""
+
+import re
+from typing import TYPE_CHECKING
+
+from outfetch.convert.html import site_markup
+
+if TYPE_CHECKING:  # Plain text is read without the HTML parser.
+    from outfetch.convert.html.parsing import Head
+
+EMPTY_BODY = "The body is empty."
+NO_TEXT = "The page has no readable text."
+CHALLENGE = (
+    "This is a bot challenge page, not the content: the site wants proof that the visitor is human. "
+    "Open it in a browser, or use another source."
+)
+LOGIN_WALL = "The page asks the visitor to log in or subscribe, so its content may be missing."
+NEEDS_JAVASCRIPT = "The page needs JavaScript, which was not run, so its content may be missing."
+
+MAX_CHARS = 1200
+"""A page that says more than this is content, whatever it mentions."""
+MAX_SHELL_CHARS = 200
+
+# Kept as text: most pages are too long to be searched, and should not pay for compiling these.
+_CHALLENGE_WORDS = (
+    r"(?:verify|verifying|prove|confirm|sure)(?: that)? you(?: are|['’]re) "
+    r"(?:a )?(?:human|not a (?:ro)?bot|real person)"
+    r"|are you (?:a )?(?:human|(?:ro)?bot)\?|i['’]m not a robot|checking your browser"
+    r"|(?:complete|solve) (?:the|this) (?:security check|captcha|challenge)"
+    rf"|(?:enter|type) the characters you see|human verification|{site_markup.CHALLENGE_TEXTS.pattern}"
+    r"|请(?:先)?完成.{0,6}验证|請完成.{0,6}驗證|[您你](?:不是机器人|是真人|是人类)|(?:拖动|按住).{0,4}滑块|进行人机(?:身份)?验证"
+    r"|完成[验驗][证證][后後].{0,4}(?:继续|繼續|访问|訪問)|(?:访问|网络)环境(?:存在)?异常|(?:请输入|請輸入)[验驗][证證][码碼].{0,6}(?:继续|访问)"
+    r"|ロボットではありません|人間であることを確認"
+)
+_CHALLENGE_TITLES = (
+    f"{site_markup.CHALLENGE_TITLES.pattern}|are you a (?:human|robot)"
+    r"|(?:security check|captcha|(?:bot|human) verification)\W*$|.{0,4}(?:安全|人机)验证$|请稍候"
+)
+_CHALLENGE_SCRIPTS = site_markup.CHALLENGE_SCRIPTS.pattern
+_LOGIN_WORDS = (
+    r"(?:log ?in|sign ?in|sign up|subscribe|register)(?: or \w+(?: \w+){0,2})?"
+    r" to (?:continue|view|read|see|access|keep)"
+    r"|(?:must|need to) (?:be (?:logged|signed) in|log ?in|sign ?in)|(?:login|sign-in|authentication) (?:is )?required"
+    r"|(?:subscribers|members) only"
+    r"|请先?登[录陆]|請先?登入|登[录陆入][后後].{0,4}(?:查看|继续|阅读|可见|访问)|ログインしてください"
+)
+_JAVASCRIPT_WORDS = (
+    r"(?:enable|turn on|requires?|needs?|without|activate) javascript"
+    r"|javascript (?:is |must be |to be )?(?:required|disabled|enabled|not (?:enabled|available))"
+    r"|(?:启用|开启|啟用) ?javascript|javascript ?を有効"
+)
+_APP_ROOT = (
+    rf"""id=["']?(?:app|root|main|mount|{site_markup.APP_ROOT_IDS.pattern})["']?[^<>]{{0,200}}>\s*(?:</|loading|加载)"""
+    f"|{site_markup.APP_ROOT_TAGS.pattern}"
+)
+# A script, unless it only holds data or counts visitors, or a frame, unless it shows a file or a film.
+_PROGRAM = (
+    rf"<script(?![^<>]{{0,500}}(?:json|math/|analytics|stats|beacon|{site_markup.PASSIVE_SCRIPTS.pattern}))"
+    rf"|<i?frame\b(?![^<>]{{0,500}}(?:\.pdf|{site_markup.PASSIVE_FRAMES.pattern}))"
+)
+_MOVED_WORDS = r"redirect|moved|forward|click here|跳转|跳轉|重定向|移動"
+
+
+def find(text: str, around: int, head: "Head", source: str, *, is_complete: bool) -> str | None:
+    """The note for a page whose short `text` is not its content. `around` counts the characters of its menus.
+
+    `is_complete` says that the page is known to be static, so being short does not mean that it needs JavaScript.
+    """
+    if _is_challenge(text, head.title, source):
+        return CHALLENGE
+    if _needs_javascript(text, source, is_complete):
+        return NEEDS_JAVASCRIPT
+    if _is_login_wall(text, head.asks_password):
+        return LOGIN_WALL
+    is_nearly_empty = not is_complete and len(text) + around < MAX_SHELL_CHARS
+    return NEEDS_JAVASCRIPT if is_nearly_empty and re.search(_PROGRAM, source, re.IGNORECASE) else None
+
+
+def _is_challenge(text: str, title: str, source: str) -> bool:
+    if re.search(_CHALLENGE_WORDS, text.lower()):
+        return True
+    if len(text) > MAX_SHELL_CHARS * 2:
+        return False
+    return bool(re.match(_CHALLENGE_TITLES, title.lower()) or (not text and re.search(_CHALLENGE_SCRIPTS, source)))
+
+
+def _is_login_wall(text: str, asks_password: bool) -> bool:
+    return (asks_password and len(text) < MAX_SHELL_CHARS * 2) or bool(re.search(_LOGIN_WORDS, text.lower()))
+
+
+def _needs_javascript(text: str, source: str, is_complete: bool) -> bool:
+    if len(text) > MAX_SHELL_CHARS * 2:
+        return False
+    if re.search(_JAVASCRIPT_WORDS, text.lower()):
+        return True
+    if len(text) > MAX_SHELL_CHARS:
+        return False
+    source = source.lower()
+    if "<script" not in source:
+        return False
+    waiting = not text or re.match(r"loading|please wait|(?:正在)?加载", text.lower())
+    return bool(waiting or re.search(_APP_ROOT, source) or (not is_complete and re.search(_JAVASCRIPT_WORDS, source)))
+
+
+def only_redirects(text: str, delay: float) -> bool:
+    """Whether a page with a `<meta>` refresh has nothing else to say."""
+    if not text or (len(text) < MAX_SHELL_CHARS * 2 and re.search(_MOVED_WORDS, text.lower())):
+        return True
+    return len(text) < MAX_SHELL_CHARS // 2 and delay <= 1
+
+
+def says_nothing_else(text: str) -> bool:
+    """Whether a challenge's words are all there is, so that nothing is lost by withholding them."""
+    return len(text.encode()) < MAX_SHELL_CHARS * 2

@@ -1,0 +1,130 @@
+"""Choose a page's main content."""
+
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from outfetch.convert.html.blocks import Layout
+from outfetch.convert.html.dom import Element
+from outfetch.convert.html.extract.always_keep import keep_essentials
+from outfetch.convert.html.extract.block_stats import Measures
+from outfetch.convert.html.extract.cleanup import drop_leftovers
+from outfetch.convert.html.extract.features import describe
+from outfetch.convert.html.extract.forums import find_thread
+from outfetch.convert.html.extract.landmarks import remove_navigation, trusted_main
+from outfetch.convert.html.extract.manuals import fill_reference, manual_content, marked_main
+from outfetch.convert.html.extract.model import shipped
+from outfetch.convert.html.extract.page_type import Clues
+from outfetch.convert.html.extract.regions import whole_regions
+from outfetch.convert.html.extract.sidebars import discount_surroundings
+from outfetch.convert.html.trace import Trace
+
+# The model was fitted on large pages. A page under either of these sizes is treated as one region, and mostly kept.
+_FEW_BLOCKS = 20
+_SMALL_PAGE_SIZE = 600
+_MAX_MODEL_BLOCKS = 60_000
+# The threshold is lowered by this much, since losing content is worse than keeping a menu.
+_BENEFIT_OF_DOUBT = 0.06
+# A page that does not suggest a thread is not searched for one if this much text stands in a single box.
+_MAX_POST_SIZE = 2500
+
+
+class Trimmed(NamedTuple):
+    """A page after its menus, and anything outside its `<main>`, were removed."""
+
+    body: Element
+    """What is left to choose from."""
+    removed: Sequence[Element] = ()
+    """All that was taken away."""
+    surroundings: Element | None = None
+    """What stood around `<main>`, less the menus, if the page was narrowed to it."""
+
+    def removed_chars(self) -> int:
+        return sum([len(text) for element in self.removed for text in element.stripped_strings])
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Which blocks of a layout are the main content."""
+
+    keep: list[bool]
+    bylines: Mapping[int, str] = field(default_factory=dict)
+    """The author and date of each post of a thread, by the index of its first block."""
+    explained: Container[int] = ()
+    """Dropped blocks that need no note, such as a poster's profile and buttons."""
+
+
+def trim(body: Element, clues: Clues) -> Trimmed:
+    """Take away what the page itself declares not to be its content."""
+    main = marked_main(body) if clues.is_manual else trusted_main(body)
+    navigation = remove_navigation(body, keep_contents=clues.is_manual)
+    if main is None:
+        return Trimmed(body, navigation)
+    return Trimmed(Element("body", None, [main.extract()]), [*navigation, body], body)
+
+
+def choose(layout: Layout, clues: Clues, trace: Trace | None = None) -> Choice:
+    count = len(layout.blocks)
+    if not count:
+        return Choice([])
+    measures = Measures(layout, clues.title)
+    if clues.is_manual or count > _MAX_MODEL_BLOCKS:
+        keep = manual_content(layout, measures)
+        if trace:
+            trace.page_type = "application" if clues.is_app else "manual" if clues.is_manual else "whole"
+            trace.marked(keep, "whole-page", dropped_by="manual-menu")
+        return Choice(keep, explained=range(count))
+    model = shipped()
+    chances = model.chances(describe(layout, measures, clues.words, model.lexicon), count)
+    return decide(layout, measures, clues, chances, trace)
+
+
+def decide(
+    layout: Layout, measures: Measures, clues: Clues, chances: list[float], trace: Trace | None = None
+) -> Choice:
+    """Turn the model's `chances` into a choice, by the rules in their order."""
+    least = _best_threshold(chances, measures.sizes) - _BENEFIT_OF_DOUBT
+    lowered = discount_surroundings(chances, layout, measures, is_thread=bool(clues.is_thread))
+    votes = [chance >= least for chance in lowered]
+    is_small = len(chances) <= _FEW_BLOCKS or measures.offsets[-1] <= _SMALL_PAGE_SIZE
+    keep = whole_regions(votes, lowered, layout, measures, whole_page=is_small)
+    if trace:
+        trace.scores = chances
+        trace.marked([chance >= least for chance in chances], "model")
+        trace.marked(votes, "sidebar")
+        trace.marked(keep, "region", dropped_by="boilerplate")
+    keep_essentials(keep, lowered, layout, measures)
+    if trace:
+        trace.marked(keep, "always-keep")
+    drop_leftovers(keep, layout, measures)
+    if trace:
+        trace.marked(keep, "cleanup")
+    may_be_thread = clues.is_thread or (clues.is_thread is None and measures.longest_text < _MAX_POST_SIZE)
+    if may_be_thread and (thread := find_thread(layout, measures, chances, keep, is_hinted=bool(clues.is_thread))):
+        if trace:
+            trace.page_type = "thread"
+            trace.marked(thread.keep, "thread")
+        return Choice(*thread)
+    if not any(keep):
+        keep = [True] * len(keep)
+        if trace:
+            trace.marked(keep, "nothing-chosen")
+    elif clues.is_documentation:
+        fill_reference(keep, layout, measures)
+        if trace:
+            trace.page_type = "documentation"
+            trace.marked(keep, "documentation")
+    return Choice(keep)
+
+
+def _best_threshold(chances: list[float], sizes: list[int]) -> float:
+    """The threshold that maximises the expected F1, which is half of that F1. It is lower when the model is unsure."""
+    expected = sum([chance * size for chance, size in zip(chances, sizes, strict=True)])
+    found = kept = score = 0.0
+    for chance, size in sorted(zip(chances, sizes, strict=True), reverse=True):
+        if chance < score:
+            break
+        found += chance * size
+        kept += size
+        score = found / (kept + expected)
+    return score

@@ -1,0 +1,82 @@
+"""Overrule the model's votes on what stands around an article.
+
+The model knows English pages best. Elsewhere it is unsure of ranking lists, comments and side boxes, and a score near
+the threshold keeps half of each. These rules need no words, and they decide for a whole box or for none of it.
+"""
+
+from itertools import accumulate, chain
+from operator import mul
+
+from outfetch.convert.html.blocks import Layout
+from outfetch.convert.html.extract import boilerplate
+from outfetch.convert.html.extract.block_stats import Measures
+
+# A page is an article if its longest run of prose has this size, and this share of all prose, weighted by score.
+_MIN_ARTICLE_SIZE = 300
+_MIN_ARTICLE_SHARE = 0.3
+_BODY_SHARE = 0.7
+_LINK_LINE_SHARE = 0.3
+# With more bytes of well-scored links than this between the title and the text, treat the page as a product list.
+_MAX_LEAD_LINKS_SIZE = 500
+_LINK_DISCOUNT = 0.2
+_MAX_SIDE_BOX_CHANCE = 0.6
+_MAX_SIDE_BOX_SHARE = 0.3
+_MIN_COMMENTS_BLOCKS = 4
+_MAX_LINKS_TO_PROSE = 2
+
+
+def discount_surroundings(chances: list[float], layout: Layout, measures: Measures, *, is_thread: bool) -> list[float]:
+    """The chances, lowered for side boxes, for comments, and for the lines of links around an article."""
+    prose = [0, *accumulate(map(mul, chances, measures.prose))]
+    is_article = measures.longest_text >= max(_MIN_ARTICLE_SIZE, _MIN_ARTICLE_SHARE * prose[-1])
+    lowered = chances.copy()
+    _discount_boxes(lowered, prose, layout, measures, is_thread)
+    if measures.title_is_sure and measures.levels[measures.title_at or 0] == 1:
+        for index in range(measures.title_at or 0):
+            if measures.link_shares[index] > 0.8:
+                lowered[index] *= _LINK_DISCOUNT
+    if is_article:
+        _discount_links(lowered, layout, measures)
+    return lowered
+
+
+def _discount_boxes(
+    chances: list[float], prose: list[float], layout: Layout, measures: Measures, is_thread: bool
+) -> None:
+    mass = [0, *accumulate(map(mul, chances, measures.sizes))]
+    title_at = -1 if measures.title_at is None else measures.title_at
+    dropped_from = len(chances)
+    for box in layout.boxes[-2::-1]:
+        start, end = box.start, box.end
+        if not box.names or start >= dropped_from or start <= title_at < end or not boilerplate.may_surround(box):
+            continue
+        own = mass[end] - mass[start]
+        is_doubted = own < min(_MAX_SIDE_BOX_CHANCE * measures.size(start, end), _MAX_SIDE_BOX_SHARE * mass[-1])
+        may_be_comments = not is_thread and end - start >= _MIN_COMMENTS_BLOCKS and prose[start] > _MIN_ARTICLE_SIZE
+        if (
+            (is_doubted and boilerplate.is_side_box(box, measures))
+            or (may_be_comments and boilerplate.is_comments(box, measures))
+            or (end - start > 1 and title_at >= 0 and boilerplate.is_consent_box(box, measures))
+        ):
+            chances[start:end] = [0.0] * (end - start)
+            dropped_from = start
+
+
+def _discount_links(chances: list[float], layout: Layout, measures: Measures) -> None:
+    prose = [0, *accumulate(map(mul, chances, measures.prose))]
+    body = next(box for box in layout.boxes if prose[box.end] - prose[box.start] >= _BODY_SHARE * prose[-1])
+    text = [index for index in range(body.start, body.end) if measures.prose[index] and chances[index] > 0.5]
+    if not text or prose[-1] < _MIN_ARTICLE_SIZE:
+        return
+    around = chain(range(text[0]), range(text[-1] + 1, len(chances)))
+    links = [index for index in around if measures.link_shares[index] > _LINK_LINE_SHARE]
+    likely = [index for index in links if chances[index] > 0.4]
+    lead = range(measures.title_at or 0, text[0])
+    if (
+        measures.title_at is not None
+        and sum([measures.sizes[index] for index in likely if index in lead]) > _MAX_LEAD_LINKS_SIZE
+    ):
+        return
+    if sum([chances[index] * measures.sizes[index] for index in likely]) <= _MAX_LINKS_TO_PROSE * prose[-1]:
+        for index in links:
+            chances[index] *= _LINK_DISCOUNT

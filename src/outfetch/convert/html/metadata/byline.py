@@ -1,0 +1,203 @@
+"""Reads the author and the date from what a page shows: its marked-up byline, and the text around its headline."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+
+from outfetch.convert.characters import one_line
+from outfetch.convert.html import site_markup
+from outfetch.convert.html.dom import Element, Node, Text, Tree
+from outfetch.convert.html.metadata.author_names import clean_names, is_lead_in
+from outfetch.convert.html.metadata.cjk import credit_in_article, credit_under_headline
+from outfetch.convert.html.metadata.dates import find_dates, parse_date
+from outfetch.convert.html.metadata.language import is_cjk
+
+_NOT_SHOWN = frozenset(("script", "style", "title", "option", "textarea", "noscript"))
+_MAX_NODES = 300
+_CHARS_BEFORE = 120
+_CHARS_AFTER = 500
+_MAX_LINE_CHARS = 160
+_MAX_NAME_CHARS = 20
+_MAX_CANDIDATES = 8
+_MAX_SEARCHED_CHARS = 100_000
+# Other people's names and dates stand in these.
+_ELSEWHERE = (
+    "nav,aside,#comments,.comments,.comment,.comment-list,.commentlist,#sidebar,.sidebar,.widget,"
+    ".related,.related-posts,blockquote"
+)
+_AUTHOR_MARKUP = (
+    "[itemprop~=author],[itemprop~=creator],a[rel~=author],.p-author",
+    '[class]:is([class*=uthor],[class*=yline],.username,.nickname,.user-name),a[href*="/author"]',
+)
+_POSTER_MARKUP = f"[data-author],[data-author-username],.post a.username,{site_markup.POSTERS.selector}"
+_NAME_MARKUP = ('[itemprop=name],.fn,a[rel~=author],a[href*="/author"]', "[class*=name i]", "a")
+_DATE_MARKUP = "[itemprop~=datePublished],[itemprop~=dateCreated],time[pubdate],.published,.dt-published"
+
+# These are compiled when first used: most pages declare their author and date, and a cold start would pay for all.
+_UPDATE_WORD = (
+    r"(?i)(?:updat|modif|edited|review|revis|aktualis|actualiz|atualiz|aggiorn|mis à jour|join|regist"
+    r"|更新|修改|修订|编辑于|注册)"
+)
+_ENDS_IN_UPDATE_WORD = rf"{_UPDATE_WORD}[^\d\n]{{0,14}}\n?[^\d\n]{{0,10}}$"
+_CJK_DATE_LABEL = r"[发發][布佈表稿帖]|[时時][间間](?=[:：])|日期(?=[:：])|公開日|投稿日|掲載日|입력"
+_DATE_LABELS = ("Publi(?:shed|é|cado)", "Posted", "Veröffentlicht", "Pubblicato", "Опубликовано")
+_AFTER_LABEL = r"[^\d\n]{0,8}\n?[^\n]{0,32}"
+_BY = (
+    r"(?im)(?:^|[|·•] ?|\d )(?:(?:written|posted|published|words|story|started|article) by"
+    r"|by|von|par|por|di|door|av|af|автор"
+    r"|(?:authors?|autor(?:in)?|auteur)(?= ?:))\b ?:?\s([^\n|·•]{2,100})"
+)
+
+
+class Byline:
+    """Finds the author and date that a page shows. `headline` is the node that shows `title`, if that is known."""
+
+    def __init__(self, tree: Tree, title: str, headline: Node | None, language: str | None) -> None:
+        self._tree = tree
+        self._title = title
+        self._headline = headline
+        self._language = language
+
+    def marked_authors(self, *, anywhere: bool) -> list[str]:
+        """From microdata and the classes that themes share.
+
+        Unless `anywhere`, the name must stand near the headline: elsewhere it signs a review or a teaser.
+        """
+        for selector in _AUTHOR_MARKUP:
+            for element in self._own(selector):
+                names = _names_in(element)
+                if names and (anywhere or any(names[0] in lines for lines in self._around)):
+                    return names
+        return []
+
+    def first_poster(self) -> list[str]:
+        """Who opened a thread, by the markup that forums share."""
+        poster = next(self._own(_POSTER_MARKUP), None)
+        stated = poster and (poster.attr("data-author") or poster.attr("data-author-username") or poster.text)
+        return clean_names([stated or ""])
+
+    def credited_authors(self) -> list[str]:
+        """From a "By" near the headline."""
+        lines = "\n".join(self._around[::-1])
+        credits = (clean_names([match[1]], strict=True) for match in re.finditer(_BY, lines))
+        return next(filter(None, credits), [])
+
+    def cjk_authors(self) -> list[str]:
+        """From a credit in Chinese, Japanese or Korean."""
+        return clean_names([credit_under_headline(self._around[1]) or credit_in_article(self._text)])
+
+    def marked_date(self) -> str | None:
+        """From microdata and microformats."""
+        return next(filter(None, map(self._date_in, self._own(_DATE_MARKUP))), None)
+
+    def date_at_headline(self) -> str | None:
+        """The first date near the headline that is not an update's."""
+        before, after = self._around
+        for text in (after, before):
+            for date, at in find_dates(text, self._language):
+                if not re.search(_ENDS_IN_UPDATE_WORD, text[max(at - 40, 0) : at]):
+                    return date
+        return None
+
+    def labelled_date(self) -> str | None:
+        """The first date anywhere that is labelled as a publication's."""
+        labels = (_CJK_DATE_LABEL, *_DATE_LABELS) if is_cjk(self._language) else _DATE_LABELS
+        found = (match for label in labels for match in re.finditer(f"(?:{label}){_AFTER_LABEL}", self._text))
+        labelled = (parse_date(match[0], self._language) for match in found)
+        return next(filter(None, islice(labelled, _MAX_CANDIDATES)), None) or self._only_date()
+
+    def _only_date(self) -> str | None:
+        """The date of a page that has one `<time>` element. A list of posts has many."""
+        stamps = list(self._own("time"))
+        if len(stamps) != 1 or stamps[0].parent is None:
+            return None
+        if re.search(_UPDATE_WORD, f"{stamps[0].attr('class')} {stamps[0].parent.text[:_MAX_LINE_CHARS]}"):
+            return None
+        return self._date_in(stamps[0])
+
+    def _date_in(self, element: Element) -> str | None:
+        value = element.attr("datetime") or element.attr("content") or element.attr("title") or element.text
+        return parse_date(one_line(value[:_MAX_LINE_CHARS]), self._language)
+
+    def _own(self, selector: str) -> Iterator[Element]:
+        found = self._tree.select(selector)[: _MAX_CANDIDATES * 3]
+        own = (each for each in found if each.tag not in ("html", "body") and not each.closest(_ELSEWHERE))
+        return islice(own, _MAX_CANDIDATES)
+
+    @cached_property
+    def _around(self) -> tuple[str, str]:
+        """The short lines before the headline, and those after it."""
+        headline = self._headline or self._title_as_text()
+        if headline is None:
+            return "", ""
+        before = _short_lines(headline.preceding, _CHARS_BEFORE)
+        after = [line for line in _short_lines(headline.following, _CHARS_AFTER) if line != self._title]
+        return "\n".join(reversed(before)), "\n".join(after)
+
+    def _title_as_text(self) -> Node | None:
+        """Older pages set the headline in bold or in a table's cell. A breadcrumb may repeat it further up."""
+        start = self._title[:12]
+        heading, body = self._tree.select_one("h1"), self._tree.select_one("body")
+        if not start or body is None or start not in body.text:
+            return heading
+        nodes = (node for node in body.descendants if type(node) is Text and start in node.data)
+        shown = (node for node in nodes if _is_shown(node) and len(node.data.strip()) < len(self._title) * 2)
+        return next(shown, heading)
+
+    @cached_property
+    def _text(self) -> str:
+        body = self._tree.select_one("body")
+        if body is None:
+            return ""
+        hidden = {element.text.strip() for element in body.iter_elements(("script", "style"))}
+        text = "\n".join([each for each in body.stripped_strings if each not in hidden])[:_MAX_SEARCHED_CHARS]
+        return re.sub("  +", " ", text.replace("\t", " ").replace("\xa0", " ").replace("\u3000", " "))
+
+
+def _is_shown(node: Text) -> bool:
+    return not (isinstance(node.parent, Element) and node.parent.tag in _NOT_SHOWN)
+
+
+def _short_lines(nodes: Iterable[Node], chars: int) -> list[str]:
+    """A byline's pieces, and not the sentences of the article, whose dates and names are of other things."""
+    lines = []
+    for node in islice(nodes, _MAX_NODES):
+        if type(node) is Element and node.tag == "time":
+            if not node.closest(_ELSEWHERE):
+                lines.append((node.attr("datetime") or "")[:10])
+        elif type(node) is Element and node.tag in ("h2", "h3") and _is_teaser(node):
+            break
+        elif type(node) is Text and not node.data.isspace() and _is_shown(node):
+            line = one_line(node.data[: _MAX_LINE_CHARS * 8])
+            chars -= min(len(line), _MAX_LINE_CHARS)
+            if len(line.encode(errors="replace")) <= _MAX_LINE_CHARS and not line.endswith("。"):
+                lines.append(line)
+            if chars <= 0:
+                break
+    return lines
+
+
+def _is_teaser(heading: Element) -> bool:
+    """Whether `heading` leads to another page, so that the credits after it are that page's."""
+    link = heading.select_one("a[href]") or heading.closest("a[href]")
+    return link is not None and "#" not in (link.attr("href") or "") and len(heading.text.strip()) > _MAX_NAME_CHARS
+
+
+def _names_in(element: Element) -> list[str]:
+    if content := element.attr("content"):
+        return clean_names([content])
+    for selector in _NAME_MARKUP:
+        inner = element.select(selector)[:_MAX_CANDIDATES]
+        # Names that stand in one sentence are the authors of one work.
+        together = [each for each in inner if each.parent == inner[0].parent]
+        if names := [name for each in together for name in _first_names(each)]:
+            return list(dict.fromkeys(names))
+    return _first_names(element)
+
+
+def _first_names(element: Element) -> list[str]:
+    """A credit starts with the name, or with an avatar's letter or a "By". A role or a date may follow it."""
+    pieces = (element.attr("content") or "", *islice(element.stripped_strings, 3))
+    credit = next((piece for piece in pieces if len(piece) > 1 and not is_lead_in(piece)), "")
+    return clean_names([credit], strict=True)

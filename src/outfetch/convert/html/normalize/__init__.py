@@ -1,0 +1,1 @@
+"""Rewrites the DOM into plain HTML, before extraction."""

@@ -1,0 +1,138 @@
+"""Rewrites the markup of highlighters, maths renderers and widgets as plain HTML, before anything is removed."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from outfetch.convert.html import site_markup
+from outfetch.convert.html.dom import Element, Text
+from outfetch.convert.html.dom_helpers import Classes
+from outfetch.convert.html.normalize.code_boxes import make_listings
+from outfetch.convert.html.normalize.embeds import link_embeds
+from outfetch.convert.html.normalize.footnotes import Footnotes
+from outfetch.convert.html.normalize.highlighters import tidy_listings
+from outfetch.convert.html.normalize.icons import name_icons
+from outfetch.convert.html.normalize.inline_notes import show_inline_notes
+from outfetch.convert.html.normalize.maths import replace_formulas
+from outfetch.convert.html.normalize.styled_tags import restore_tags
+from outfetch.convert.html.normalize.tabs import label_panels
+
+_FORMATTING_TAGS = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
+# Formatting elements times the page's length bounds what the parser can have copied. Below this, skip the check.
+_MAX_COPIED_CHARS = 200_000_000
+
+# Tag and attribute selectors are kept in separate lists, which turbohtml matches twice as fast as one mixed list.
+_FORMULA_TAGS = ("math", "mml:math", "m:math", "mjx-container", "latex", *site_markup.TEX_TAGS)
+_FORMULA_SOURCES = (
+    "[data-formula],[data-tex],[data-latex],[data-math],[data-mathml]",
+    r'img:is([src*=tex],[src*=math],[src*=equation],[alt^="$"],[alt*="\\"],[alt*="{"],[title*="\\"],'
+    + ",".join(f'[src*="{service}"]' for service in site_markup.FORMULA_SERVICES)
+    + ")",
+    "object[data*=math],svg[aria-labelledby^=MathJax]",
+)
+_FORMULA_CLASSES = ("math", "atex", "formula", "equation", *site_markup.FORMULA_CANDIDATES)
+_CODE = (
+    "code,tt,xmp,listing",
+    f"{site_markup.CODE_TEXTAREAS.selector},font[face*=ouri],font[face*=onsolas]",
+    "[style]:is([style*=monos],[style*=ouri],[style*=onsolas])",
+)
+_CODE_CLASSES = ("code", "highlight", "syntax", "language-", "listing", "terminal", "verbatim")
+_MARKS = (
+    'a[href*="#"]:not([href="#"])',
+    "button[popovertarget],sup > button[aria-describedby],sup > button[aria-controls]",
+)
+
+
+class _Candidates:
+    """The elements that each pass should look at, found cheaply and before any pass has changed the page."""
+
+    def __init__(self, body: Element) -> None:
+        classes = Classes(body)
+        roles = body.select("[role^=tab]")
+        self.body = body
+        self.addresses = classes.containing(*site_markup.ENCODED_ADDRESSES)
+        self.controls = classes.containing(*site_markup.HEADING_CONTROLS)
+        self.styled = body.select("span[style*=vertical-align]") + classes.containing("superscript", "subscript")
+        self.styled += [each for each in roles if each.attr("role") == "table"]
+        # MathJax's scripts come first, because replacing one also removes the drawings beside it.
+        self.formulas = [*body.select('script[type^="math/"]'), *body.iter_elements(_FORMULA_TAGS)]
+        self.formulas += classes.containing(*_FORMULA_CLASSES) + _select(body, *_FORMULA_SOURCES)
+        self.tabs = roles + classes.containing("tab", "code-group", *site_markup.TAB_ROWS, unless="table")
+        self.code = classes.containing(*_CODE_CLASSES, *site_markup.CODE_CANDIDATES) + _select(body, *_CODE)
+        self.frames = _select(body, "iframe,embed,object,video,audio", *site_markup.EMBEDS)
+        self.marks = _select(body, *_MARKS)
+        self.notes = classes.containing("note")
+        self.popups = self.notes + classes.containing("tooltip", *site_markup.POPUP_NOTES)
+        self.popups += body.select(site_markup.INLINE_NOTES.selector)
+
+
+class _Pass(NamedTuple):
+    purpose: str
+    run: Callable[[_Candidates], None]
+
+
+# In order. Listings and tables are selected late, because earlier passes make new ones.
+_PASSES = (
+    _Pass("Decode hidden email addresses", lambda found: _decode_addresses(found.addresses)),
+    _Pass("Remove controls from headings and signatures", lambda found: _remove(found.controls)),
+    _Pass("Give styled superscripts and tables their tags", lambda found: restore_tags(found.styled)),
+    _Pass("Replace formulas with TeX", lambda found: replace_formulas(found.formulas)),
+    _Pass("Put each tab's label over its panel", lambda found: label_panels(found.tabs, found.body)),
+    _Pass("Make a <pre> of each listing", lambda found: make_listings(found.code)),
+    _Pass("Remove line numbers and toolbars", lambda found: tidy_listings(found.body.select("pre"))),
+    _Pass("Name the icons in tables", lambda found: name_icons(found.body.select("table"))),
+    _Pass("Replace frames with links", lambda found: link_embeds(found.frames)),
+)
+
+
+def prepare(body: Element, source_chars: int) -> Footnotes:
+    """Rewrite `body` in place, and return its footnotes. `source_chars` is the length of the page's HTML."""
+    _strip_copied_attributes(body, source_chars)
+    found = _Candidates(body)
+    for each in _PASSES:
+        each.run(found)
+    footnotes = Footnotes(body, found.marks, found.notes)
+    show_inline_notes([each for each in found.popups if each not in footnotes])
+    return footnotes
+
+
+def _remove(elements: list[Element]) -> None:
+    for element in elements:
+        element.extract()
+
+
+def _select(body: Element, *selectors: str) -> list[Element]:
+    return [element for selector in selectors for element in body.select(selector)]
+
+
+def _strip_copied_attributes(body: Element, source_chars: int) -> None:
+    """The parser reopens an unclosed `<a>` or `<b>` in each later paragraph, with all its attributes.
+
+    Once the attributes add up to several times the page, they can only be such copies, and the rest lose theirs.
+    """
+    formatting = list(body.iter_elements(_FORMATTING_TAGS))
+    if len(formatting) * source_chars <= _MAX_COPIED_CHARS:
+        return
+    room = source_chars * 8
+    for element in formatting:
+        for name in list(element.attrs):
+            if room > 0:
+                room -= len(name) + len(element.attr(name) or "")
+            elif name != "hidden":
+                del element.attrs[name]
+
+
+def _decode_addresses(elements: list[Element]) -> None:
+    for element in elements:
+        _decode_address(element, element.attr("data-cfemail") or "")
+
+
+def _decode_address(element: Element, encoded: str) -> None:
+    """Cloudflare hides whatever looks like an email address, even `package@1.0`, by XOR with its first byte."""
+    try:
+        key, *data = bytes.fromhex(encoded)
+    except ValueError:
+        return
+    text = bytes([byte ^ key for byte in data]).decode(errors="replace")
+    link = element.closest('a[href*="/email-protection"]') or element
+    if text.isprintable() and link.parent is not None:
+        link.replace_with(Text(text))

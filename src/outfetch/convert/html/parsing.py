@@ -1,0 +1,107 @@
+"""Parse HTML within the limit on elements, and gather what the page holds out of sight."""
+
+import re
+from dataclasses import dataclass, field
+
+from outfetch.convert.html.dom import Element, Tree, parse
+
+MAX_TAGS = 320_000
+TOO_MANY_TAGS = f"The page was cut: it has more than {MAX_TAGS:,} elements."
+
+_OUT_OF_SIGHT = ("title", "base", "meta", "script", "style", "input")
+_DATA_SCRIPT_TYPE = re.compile(r"json|math/|template|html")
+_VOID_TAGS = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+_EMPTY_XML_TAG = rf"<(?!(?:{_VOID_TAGS})\b)([a-z][\w:-]*+)((?:\s[^<>]*+)?)(?:(?<=/)|/)>"
+
+
+@dataclass
+class Head:
+    """What a page says about itself, gathered before its unseen elements are removed."""
+
+    title: str = ""
+    social_type: str = ""
+    generator: str = ""
+    rendered: str = ""
+    """Set on what a browser showed: "app" if the page as served was an empty shell, and otherwise "page"."""
+    base: str | None = None
+    refreshes: bool = False
+    asks_password: bool = False
+    has_script: bool = False
+    json_ld: list[str] = field(default_factory=list)
+    style_sheets: list[Element] = field(default_factory=list)
+
+
+def parse_page(source: str) -> tuple[Tree, Element, Head]:
+    """The tree, its body and its head."""
+    tree = _parse(source)
+    # A frame left open in `<noscript>` swallows the rest of the page. A browser that runs scripts never sees it.
+    if any("</noscript>" in frame.text for frame in tree.iter_elements("iframe")):
+        tree = _parse(source.replace("</noscript>", "</iframe></noscript>"))
+    return tree, tree.select_one("body") or _frames_as_links(tree), _survey(tree)
+
+
+def _parse(source: str) -> Tree:
+    return parse(source, positions=False, allow_declarative_shadow_roots=False)
+
+
+def xhtml_as_html(source: str) -> str:
+    """Close each `<tag/>`. HTML ignores the slash, so an empty `<script/>` would swallow the rest of the page."""
+    return re.sub(_EMPTY_XML_TAG, lambda tag: f"<{tag[1]}{tag[2].removesuffix('/')}></{tag[1]}>", source)
+
+
+def within_limit(source: str) -> tuple[str, list[str]]:
+    """Memory goes by elements, not by bytes. A table's cell takes half as much as the others."""
+    step = MAX_TAGS // 10
+    tags = 0
+    for start in range(0, len(source) if len(source) > MAX_TAGS * 3 else 0, step):
+        part = source[start : start + step]
+        tags += part.count("<") - part.count("</") - part.count("<td") // 2
+        if tags > MAX_TAGS:
+            return source[:start], [TOO_MANY_TAGS]
+    return source, []
+
+
+def _survey(tree: Tree) -> Head:
+    root = tree.select_one("html")
+    head = Head(rendered=(root.attr("data-rendered") if root is not None else "") or "")
+    social_title = ""
+    for element in tree.iter_elements(_OUT_OF_SIGHT):
+        tag = element.tag
+        if tag == "meta":
+            name = (element.attr("property") or element.attr("name") or element.attr("http-equiv") or "").lower()
+            if name == "og:title":
+                social_title = element.attr("content") or ""
+            elif name == "og:type":
+                head.social_type = element.attr("content") or ""
+            elif name == "generator":
+                head.generator = f"{head.generator[:200]} {element.attr('content')}"
+            elif name == "refresh":
+                head.refreshes = True
+        elif tag == "script":
+            kind = element.attr("type")
+            if kind and "ld+json" in kind:
+                head.json_ld.append(element.text)
+            elif not head.has_script:
+                head.has_script = not kind or not _DATA_SCRIPT_TYPE.search(kind)
+        elif tag == "style":
+            head.style_sheets.append(element)
+        elif tag == "input":
+            if not head.asks_password and element.attr("type") == "password":
+                head.asks_password = not element.closest("[hidden],[style*=none]")
+        elif tag == "base":
+            head.base = head.base or element.attr("href")
+        elif not head.title and not element.closest("svg"):
+            head.title = element.text.strip()
+    head.title = head.title or social_title
+    return head
+
+
+def _frames_as_links(tree: Tree) -> Element:
+    """A frameset has no body: its content is the pages that it frames."""
+    body = Element("body")
+    for frame in tree.iter_elements("frame"):
+        if source := frame.attr("src"):
+            anchor = Element("a", {"href": source})
+            anchor.text = frame.attr("title") or frame.attr("name") or source
+            body.append(Element("p", None, [anchor]))
+    return body

@@ -1,0 +1,208 @@
+"""Remove what a reader cannot see, since injected instructions hide there. Keep what a click or a script shows."""
+
+import re
+from collections.abc import Iterator
+from functools import cache, cached_property
+from itertools import islice
+
+from outfetch.convert.html import site_markup
+from outfetch.convert.html.dom import Element, Text
+from outfetch.convert.html.dom_helpers import class_of, elements, short_text
+from outfetch.convert.html.hidden_css import Hiding, hiding_of, hiding_selectors
+
+_NEVER_TEXT = (
+    "script,style,svg,iframe,object,canvas,video,audio,select,datalist,textarea,rp,noembed,noframes,"
+    "title,dialog:not([open]),input:not([type=checkbox]),template"
+)
+_SCREEN_READER_CLASSES = frozenset(("sr-only", "visually-hidden", "visuallyhidden", *site_markup.SCREEN_READER_CLASSES))
+_HIDING_CLASSES = frozenset(("hidden", "invisible", *site_markup.HIDING_CLASSES))
+_SUSPECTS = "[hidden],[style],noscript,[class*=hidden]" + "".join(
+    f",.{name}" for name in sorted(_SCREEN_READER_CLASSES | _HIDING_CLASSES) if "hidden" not in name
+)
+_SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]!?(?:block|flex|grid|inline|table|contents|visible|not-sr)")
+_PANEL_GROUP_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|faq")
+_PANEL_NAME = re.compile(rf"{_PANEL_GROUP_NAME.pattern}|panel|answer|spoiler|toggle|expand|more")
+_STREAMED_ID = re.compile(site_markup.STREAMED_IDS.pattern)
+_CONTROL_ATTRIBUTES = ("aria-controls", "data-target", *site_markup.PANEL_TARGETS, "data-tab")
+_OVERLAY_NAME = re.compile(r"modal|dialog|popup|cookie|consent|menu")
+_MAX_NAME_CHARS = 300
+_MIN_BODY_SIZE = 500
+_MIN_BODY_PARAGRAPHS = 3
+_MIN_BODY_LINKS = 20
+_MAX_HIDDEN_WRAPPERS = 3
+_MIN_ANSWERS = 3
+_MAX_QUESTION_CHARS = 200
+
+
+def remove_unseen(
+    body: Element, style_sheets: list[Element], *, has_script: bool = False, is_rendered: bool = False
+) -> None:
+    selectors = hiding_selectors(style_sheets)
+    body.remove(_NEVER_TEXT)
+    _show_empty_dates(body)
+    hidden = dict(_hidden_by_attributes(body))
+    for hiding, group in selectors.items():
+        hidden = dict.fromkeys(body.select(",".join(group)), hiding) | hidden
+    if not hidden:
+        return
+    panels = _Panels(body)
+    unseen = {each: hiding for each, hiding in hidden.items() if hiding is Hiding.DISGUISED or each not in panels}
+    for answer in _answers([each for each, hiding in unseen.items() if hiding is Hiding.SWITCHED_OFF]):
+        del unseen[answer]
+
+    # Take them all out before measuring them, so that text in nested hidden elements is counted once.
+    placeholders = {element: Text("") for element in unseen}
+    for element, placeholder in placeholders.items():
+        element.replace_with(placeholder)
+    if is_rendered and body.text.strip():
+        return  # Its scripts have run, so no hidden content is waiting for one.
+    sizes = {each: size for each, hiding in unseen.items() if hiding is Hiding.SWITCHED_OFF and (size := _size(each))}
+    for element in sorted(sizes, key=sizes.__getitem__, reverse=True)[:_MAX_HIDDEN_WRAPPERS]:
+        if _is_hidden_body(element, sizes[element], body, has_script):
+            for each in _with_wrappers(element, placeholders):
+                placeholders[each].replace_with(each)
+            return
+
+
+def _answers(hidden: list[Element]) -> list[Element]:
+    """The answers of a list of questions: several hidden boxes of one class, each right after a question."""
+    by_class: dict[str, list[Element]] = {}
+    for element in hidden if len(hidden) >= _MIN_ANSWERS else ():
+        before = next(elements(islice(element.previous_siblings, 3)), None)
+        if before is not None and (short_text(before, _MAX_QUESTION_CHARS) or "").rstrip(" +").endswith(("?", "？")):
+            by_class.setdefault(class_of(element), []).append(element)
+    return [each for group in by_class.values() if len(group) >= _MIN_ANSWERS for each in group]
+
+
+def _size(element: Element) -> int:
+    """The UTF-8 bytes of an element's text, or 0 if they are too few for an article."""
+    text = element.text
+    size = len(" ".join(text.split()).encode()) if len(text) * 3 >= _MIN_BODY_SIZE else 0
+    return size if size >= _MIN_BODY_SIZE else 0
+
+
+def _is_hidden_body(element: Element, size: int, body: Element, has_script: bool) -> bool:
+    """Whether this is the page's content, kept out of sight until a script has run."""
+    if element.tag in ("noscript", "main") or element.select_one("main,article,h1"):
+        return size >= _size(body)
+    if _OVERLAY_NAME.search(f"{element.attr('class')} {element.attr('id')} {element.attr('role')}".lower()):
+        return False
+    if len(element.select("a")) >= _MIN_BODY_LINKS and size >= _size(body):
+        return True
+    if not has_script and len(element.select("p,section,li,br")) < _MIN_BODY_PARAGRAPHS:
+        return False
+    # The menus around an article do not count against it.
+    return size - _link_size(element) >= max(_size(body) - _link_size(body), _MIN_BODY_SIZE)
+
+
+def _link_size(element: Element) -> int:
+    return len(" ".join(" ".join([link.text for link in element.iter_elements("a")]).split()).encode())
+
+
+def _with_wrappers(element: Element, placeholders: dict[Element, Text]) -> list[Element]:
+    """A removed element, and the removed elements that it stood in."""
+    chain = [element]
+    while len(chain) < _MAX_HIDDEN_WRAPPERS:
+        *_, root = placeholders[chain[-1]].ancestors
+        if type(root) is not Element or root not in placeholders:
+            break
+        chain.append(root)
+    return chain
+
+
+def place_templates(body: Element) -> None:
+    """Put streamed content and declarative shadow trees where a browser would show them."""
+    # The parser leaves a template that opens the page in the head.
+    head = body.parent and body.parent.select_one("head")
+    for template in reversed(head.select("template[id]") if head else []):
+        body.insert(0, template)
+    slots = {}
+    for element in body.select("template,div[hidden][id]"):
+        name = element.attr("id") or ""
+        if element.tag == "template":
+            slots[name] = element
+            if element.attr("shadowrootmode") and len(element):
+                element.insert_before(*element[0].children)
+        elif _STREAMED_ID.fullmatch(name):
+            del element.attrs["hidden"]
+            slot = slots.pop(name.replace("S:", "B:"), None) or slots.pop(name.replace("S:", "P:"), None)
+            if slot is not None and slot.parent is not None and element not in slot.ancestors:
+                if "B:" in (slot.attr("id") or ""):
+                    _remove_fallback(slot)
+                slot.insert_before(element)
+
+
+def _show_empty_dates(body: Element) -> None:
+    """Write out the dates that a script was meant to write."""
+    for element in body.select(f"time:empty,{site_markup.EMPTY_DATES.selector}"):
+        if found := re.match(r"\d{4}-\d\d-\d\d", element.attr("datetime") or element.attr("title") or ""):
+            element.text = found[0]
+
+
+def _remove_fallback(slot: Element) -> None:
+    """React puts its "Loading" between the slot and a `<!--/$-->` comment."""
+    following = list(islice(slot.next_siblings, 20))
+    ends = [index for index, node in enumerate(following) if getattr(node, "data", "") == "/$"]
+    for node in following[: ends[0]] if ends else [node for node in following[:1] if type(node) is Text]:
+        node.extract()
+
+
+def _hidden_by_attributes(body: Element) -> Iterator[tuple[Element, Hiding]]:
+    # Pages repeat their attributes, and the parser copies those of an unclosed `<b>` into every later paragraph.
+    by_style, by_classes = cache(hiding_of), cache(_hiding_of_classes)
+    for element in body.select(_SUSPECTS):
+        hiding = None
+        if style := element.attr("style"):
+            has_no_font = "font-size:0" in style or "font-size: 0" in style
+            sizes_children = has_no_font and element.select_one("[class],[style*=font-size]") is not None
+            fades_in = element.matches(site_markup.FADING_IN.selector)
+            hiding = by_style(style, element.tag == "img", fades_in, sizes_children)
+        if not hiding and (element.tag == "noscript" or element.attr("hidden") not in (None, "until-found")):
+            hiding = Hiding.SWITCHED_OFF
+        if hiding := hiding or by_classes(element.attr("class") or ""):
+            yield element, hiding
+
+
+def _hiding_of_classes(classes: str) -> Hiding | None:
+    names = classes.split()
+    if not _SCREEN_READER_CLASSES.isdisjoint(names):
+        return None if _SHOWN_WHEN_WIDE.search(classes) else Hiding.DISGUISED
+    return None if _HIDING_CLASSES.isdisjoint(names) or _SHOWN_WHEN_WIDE.search(classes) else Hiding.SWITCHED_OFF
+
+
+class _Panels:
+    """The hidden elements that are tabs or collapsed sections, which one click shows."""
+
+    def __init__(self, body: Element) -> None:
+        self._body = body
+        self._groups: dict[Element, bool] = {}
+
+    def __contains__(self, element: Element) -> bool:
+        if element.tag == "noscript":
+            return False
+        identifier = element.attr("id") or ""
+        if element.attr("role") == "tabpanel" or (identifier and identifier in self._controlled_ids):
+            return True
+        classes = element.attr("class") or ""
+        if _PANEL_NAME.search(f"{classes[:_MAX_NAME_CHARS]} {identifier[:_MAX_NAME_CHARS]}".lower()):
+            return True
+        if element.tag not in ("div", "section", "dd"):
+            return False
+        if element.attr("data-state") in ("closed", "inactive") or element.attr("aria-labelledby"):
+            return True
+        return any(self._is_group(box) for box in islice(element.ancestors, 2) if type(box) is Element)
+
+    def _is_group(self, box: Element) -> bool:
+        if box not in self._groups:
+            self._groups[box] = bool(_PANEL_GROUP_NAME.search((box.attr("class") or "").lower()))
+        return self._groups[box]
+
+    @cached_property
+    def _controlled_ids(self) -> set[str]:
+        """The ids of what a tab or a button opens."""
+        ids: set[str] = set()
+        for control in self._body.select(",".join(f"[{name}]" for name in _CONTROL_ATTRIBUTES)):
+            for name in _CONTROL_ATTRIBUTES:
+                if target := control.attr(name):
+                    ids.update(target.replace("#", "").split())
+        return ids

@@ -1,0 +1,139 @@
+"""The table of readers: which bodies each takes, how large they may be, and the module that reads them.
+
+A new format is a module in `formats/` and a row here. A module is imported only when its row is used.
+"""
+
+import re
+from collections.abc import Callable
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from outfetch.convert.document import Document, Format
+
+OFFICE_TYPES = {
+    "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
+    "pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+    "xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    "odt": "application/vnd.oasis.opendocument.text",
+    "odp": "application/vnd.oasis.opendocument.presentation",
+    "ods": "application/vnd.oasis.opendocument.spreadsheet",
+    "epub": "application/epub+zip",
+    "doc": "application/msword",
+    "ppt": "application/vnd.ms-powerpoint",
+}
+
+
+class Size(Enum):
+    """How large a body may be."""
+
+    TEXT = auto()
+    """Cut at `max_bytes`."""
+    FILE = auto()
+    """Refused past `max_pdf_bytes`, since part of such a file cannot be read."""
+    IMAGE = auto()
+    """Refused past `MAX_IMAGE_BYTES`."""
+
+
+class Source(NamedTuple):
+    """What a reader is given."""
+
+    body: bytes
+    text: str
+    """The decoded body. Empty for a binary format."""
+    media: str
+    url: str | None
+    format: Format
+
+
+class Reader(NamedTuple):
+    name: str
+    """What messages call such a body."""
+    module: str = ""
+    """Empty if the decoded text is the content."""
+    read: Callable[[Any, Source], Document | None] = lambda module, source: None
+    """Calls the module. None means that the body is not of this format after all, and is read as text."""
+    types: str = ""
+    """A pattern for the media types that name the format."""
+    signature: bytes = b""
+    """A pattern for the first bytes, by which the format is known under any type."""
+    extensions: tuple[str, ...] = ()
+    """Endings of a path that name the format when the media type says little."""
+    size: Size = Size.TEXT
+    binary: bool = False
+    utf8: bool = False
+    """Whether the text is UTF-8 unless the header says otherwise. A `<meta charset>` in it is only quoted."""
+
+    def has_type(self, media: str) -> bool:
+        return bool(self.types and re.fullmatch(self.types, media))
+
+    def has_signature(self, start: bytes) -> bool:
+        return bool(self.signature and re.match(self.signature, start, re.DOTALL))
+
+
+HTML = Reader(
+    "page",
+    "outfetch.convert.html.reader",
+    lambda module, source: module.read_html(source.text, source.url, source.format, is_xhtml="xhtml" in source.media),
+    types=r"text/html|application/xhtml\+xml",
+)
+PDF = Reader(
+    "PDF",
+    "outfetch.convert.formats.pdf.reader",
+    lambda module, source: module.read_pdf(source.body, source.format),
+    types=r".*pdf",
+    signature=rb"%PDF-",
+    size=Size.FILE,
+    binary=True,
+)
+OFFICE = Reader(
+    "document",
+    "outfetch.convert.formats.office.reader",
+    lambda module, source: module.read_office(source.body, source.format),
+    types=r"application/(?:epub\+zip|msword|vnd\.(?:ms-(?:word|excel|powerpoint)|openxmlformats-|oasis\.opendocument).*)",
+    # A zip archive whose first entry is one of these formats' own, or the binary container of Office before 2007.
+    signature=rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|word/|ppt/|xl/|customXml/|\[trash\]/|mimetype"
+    rb"|META-INF/(?!.*MANIFEST\.MF)|(?:content|meta|settings|styles)\.xml|manifest\.rdf|Configurations2/|Thumbnails/"
+    rb"|OEBPS/|EPUB/|OPS/|content\.opf|toc\.ncx)|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    extensions=tuple(f".{name}" for name in OFFICE_TYPES),
+    size=Size.FILE,
+    binary=True,
+)
+NOTEBOOK = Reader(
+    "notebook",
+    "outfetch.convert.formats.notebook",
+    lambda module, source: module.read_notebook(source.text, source.format),
+    types=r"application/(?:x-ipynb\+json|vnd\.jupyter.*)",
+    signature=rb'\{\s*(?:"cells"\s*:\s*\[\s*\{\s*"(?:attachments|cell_type|execution_count|id|metadata|source)"'
+    rb'|"nbformat(?:_minor)?"|"(?:cells|metadata)".*"(?:nbformat|kernelspec|language_info)"\s*:)',
+    extensions=(".ipynb",),
+    size=Size.FILE,
+    utf8=True,
+)
+IMAGE = Reader(
+    "image",
+    "outfetch.convert.formats.image",
+    lambda module, source: module.read_image(source.body),
+    signature=rb"\x89PNG\r\n\x1a\n|\xff\xd8\xff|GIF8[79]a.{2,1000}\0|RIFF.{4}WEBP",
+    size=Size.IMAGE,
+    binary=True,
+)
+FEED = Reader(
+    "feed",
+    "outfetch.convert.formats.feeds",
+    lambda module, source: module.read_feed(source.text, source.url, source.format, source.media or "application/xml"),
+    types=r".*(?:rss|atom)\+xml",
+    signature=rb"(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)[\s>]",
+)
+MARKDOWN = Reader(
+    "page",
+    "outfetch.convert.formats.markdown",
+    lambda module, source: module.read_markdown(source.text, source.media, plain=source.format == "text"),
+    types=r"text/(?:x-)?markdown",
+    extensions=(".md", ".mdx", ".markdown", "/llms.txt"),
+    utf8=True,
+)
+JSON = Reader("page", types=r".*json", utf8=True)
+TEXT = Reader("page")
+
+# The first row that matches wins.
+READERS = (HTML, PDF, OFFICE, NOTEBOOK, IMAGE, FEED, MARKDOWN, JSON)

@@ -1,0 +1,215 @@
+"""Reads the pages under a URL's folder, the most promising first, until a limit or the deadline."""
+
+import asyncio
+import contextlib
+import math
+import time
+from collections.abc import AsyncGenerator, AsyncIterator
+from typing import NamedTuple
+
+from outfetch.client.fetched_page import Fetched
+from outfetch.crawl.frontier import Candidate, Frontier, Hits
+from outfetch.crawl.link_scores import Listing, Survey, survey
+from outfetch.crawl.page_lists import Listings
+from outfetch.crawl.page_loader import Failed, Moved, Visited, Visits
+from outfetch.crawl.politeness import REQUESTS_AT_ONCE, Forbidden, Manners, MustWait
+from outfetch.crawl.scope import Scope, page_key
+from outfetch.crawl.stats import MAX_BYTES, Stop, Tally
+from outfetch.errors import FetchError
+from outfetch.runtime.tasks import Background
+from outfetch.urls.url import Url
+from outfetch.workers.offload import compute
+
+# The lists of pages get a head start, so that a small max_pages is not spent before they come.
+_HEAD_START_SECONDS = 3.0
+# Where a Crawl-delay leaves time for fewer requests than this, the pages come before the lists.
+_FEW_REQUESTS = 20
+# A sitemap lists every page, the least useful too, so its pages count as further away than those of llms.txt.
+_SITEMAP_DEPTH = 2
+_MAX_MOVES = 5
+# So that a sitemap of 50,000 pages does not hold the event loop.
+_LEADS_AT_ONCE = 2000
+_LISTS_CUT = "The site lists more pages than one call takes in, so more are left than that."
+
+
+class CrawledPage(NamedTuple):
+    fetched: Fetched
+    hits: Hits
+    """How its content matched the query."""
+
+
+class Plan(NamedTuple):
+    named: Url
+    """The URL that the caller named."""
+    scope: Scope
+    find: str | None
+    max_pages: int
+    page_seconds: float
+    ends: float = math.inf
+    """On the monotonic clock."""
+
+
+class Crawl:
+    """`max_pages` counts the pages that are asked for, read or not. Forbidden ones are free."""
+
+    def __init__(self, plan: Plan, first: Visited, visits: Visits, listings: Listings, manners: Manners) -> None:
+        self.plan = plan
+        self.first = first
+        self.tally = Tally()
+        self.frontier = Frontier()
+        self.rules = ""
+        """Those of robots.txt, once it is read."""
+        self._visits = visits
+        self._listings = listings
+        self._manners = manners
+        self._asked = 1
+        self._running: dict[asyncio.Task[CrawledPage | None], Candidate] = {}
+
+    def notes(self) -> list[str]:
+        named, scope = self.plan.named, self.plan.scope
+        # A folder that a redirect chose is the server's text.
+        folder = str(scope) if (named.resource + "/").startswith(str(scope)) else "the folder that the URL led to"
+        return self.tally.notes(folder)
+
+    async def pages(self) -> AsyncGenerator[CrawledPage, None]:
+        """Close it to end the crawl. The tally is whole after that."""
+        tasks = Background()
+        try:
+            start = self.first.fetched
+            self.frontier.claim(page_key(start.url.target), start.url.target)
+            if start.url.origin == self.plan.named.origin:
+                self.frontier.claim(page_key(self.plan.named.target), self.plan.named.target)
+            if start.status >= 300:
+                self.tally.failures[f"HTTP {start.status}"] += 1
+            else:
+                yield await self._take_in(self.first, 0)
+            async for page in self._others(tasks):
+                yield page
+        finally:
+            self._close_tally()
+            await tasks.aclose()
+
+    async def _others(self, tasks: Background) -> AsyncIterator[CrawledPage]:
+        try:
+            async with asyncio.timeout(self._seconds_left()):
+                robots = await self._manners.robots(self.first.fetched.url, self.plan.named)
+        except TimeoutError:
+            self.tally.stop = Stop.TIME
+            return
+        except Forbidden as error:
+            self.tally.remarks.append(f"robots.txt could not be read ({error.cause}), which forbids every other page.")
+            while self.frontier.pop():
+                self.tally.forbidden += 1
+            return
+        self.rules = robots.rules
+        left = self._seconds_left() or math.inf
+        listing: asyncio.Task[None] | None = None
+        if robots.crawl_delay * _FEW_REQUESTS < left:
+            listing = tasks.spawn(self._read_lists(robots.sitemaps, tasks))
+            await asyncio.wait([listing], timeout=min(_HEAD_START_SECONDS, left / 4))
+        while True:
+            self._start_visits(tasks)
+            if not self._running:
+                if self._limit():
+                    return
+                listing = listing or tasks.spawn(self._read_lists(robots.sitemaps, tasks))
+                if listing.done():
+                    listing.result()
+                    return
+            awaited: list[asyncio.Task[object]] = [*self._running]
+            if listing and not listing.done():
+                awaited.append(listing)
+            await asyncio.wait(awaited, timeout=self._seconds_left(), return_when=asyncio.FIRST_COMPLETED)
+            for task in [task for task in self._running if task.done()]:
+                del self._running[task]
+                if page := task.result():
+                    yield page
+            if time.monotonic() >= self.plan.ends:
+                self.tally.stop = Stop.TIME
+                return
+
+    def _seconds_left(self) -> float | None:
+        return None if self.plan.ends == math.inf else max(self.plan.ends - time.monotonic(), 0.001)
+
+    def _limit(self) -> Stop | None:
+        if self.tally.bytes >= MAX_BYTES:
+            return Stop.BYTES
+        return Stop.PAGES if self._asked >= self.plan.max_pages else self.tally.stop
+
+    def _start_visits(self, tasks: Background) -> None:
+        while len(self._running) < REQUESTS_AT_ONCE and not self._limit() and (candidate := self.frontier.pop()):
+            self._asked += 1
+            self._running[tasks.spawn(self._visit(candidate))] = candidate
+
+    async def _visit(self, candidate: Candidate) -> CrawledPage | None:
+        plan, tally = self.plan, self.tally
+        url = self.first.fetched.url._replace(target=candidate.target, fragment="")
+        try:
+            for _ in range(_MAX_MOVES):
+                outcome = await self._visits.visit(url, plan.page_seconds, plan.ends)
+                if isinstance(outcome, Visited):
+                    return await self._take_in(outcome, candidate.depth)
+                if isinstance(outcome, Moved):
+                    url = outcome.to._replace(fragment="")
+                    if url.origin != plan.scope.origin or not plan.scope.holds(url.target):
+                        outcome = Failed("redirected elsewhere")
+                    elif self.frontier.claim(page_key(url.target), url.target):
+                        continue
+                    else:
+                        return None  # Another spelling of a page that is counted already.
+                tally.failures[outcome.cause] += 1
+                return None
+            tally.failures["too many redirects"] += 1
+        except Forbidden:
+            self._asked -= url.target == candidate.target
+            tally.forbidden += 1
+        except MustWait:
+            self._asked -= 1
+            tally.left += 1
+            tally.stop = Stop.PACE
+        return None
+
+    async def _take_in(self, visited: Visited, depth: int) -> CrawledPage:
+        fetched, tally = visited.fetched, self.tally
+        found = await self._survey(visited.links, fetched.document.content)
+        self.frontier.add(found.leads, depth, found.hits)
+        tally.read += 1
+        tally.bytes += visited.size
+        tally.cached += bool(fetched.age)
+        tally.cut += fetched.body_cut or fetched.incomplete
+        tally.scripted += fetched.document.needs_script and not fetched.rendered
+        return CrawledPage(fetched, found.hits)
+
+    async def _survey(self, links: str, content: str = "") -> Survey:
+        content = content if self.plan.find else ""
+        try:
+            return await compute(
+                survey, links, content, self.plan.scope, self.plan.find, size=len(links) + len(content)
+            )
+        except FetchError:
+            self.frontier.full = True
+            return Survey([], ())
+
+    async def _read_lists(self, declared: tuple[str, ...], tasks: Background) -> None:
+        async def follow(listings: AsyncIterator[Listing], depth: int) -> None:
+            with contextlib.suppress(MustWait):
+                async for listing in listings:
+                    self.tally.bytes += listing.size
+                    leads = (await self._survey(listing.links)).leads
+                    for start in range(0, len(leads), _LEADS_AT_ONCE):
+                        self.frontier.add(leads[start : start + _LEADS_AT_ONCE], depth)
+                        await asyncio.sleep(0)
+
+        llms_txt = tasks.spawn(follow(self._listings.llms_txt(self.plan.ends), 0))
+        await follow(self._listings.sitemaps(declared, self.plan.ends), _SITEMAP_DEPTH)
+        await llms_txt
+
+    def _close_tally(self) -> None:
+        tally = self.tally
+        for task, candidate in self._running.items():
+            candidate.taken = task.done()
+        tally.left += len(self.frontier.waiting())
+        if tally.left:
+            tally.stop = tally.stop or self._limit()
+        if self.frontier.full or self._listings.cut:
+            tally.remarks.append(_LISTS_CUT)

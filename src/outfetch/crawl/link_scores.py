@@ -1,0 +1,107 @@
+"""Turns a page, llms.txt or a sitemap into leads for the frontier. A page sets the cost, so this runs in a worker."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from outfetch.convert.html.link_list import MAX_CHARS, Link, absolute, link_list, markdown_links, page_links
+from outfetch.crawl.frontier import MAX_CANDIDATES, Hits, Lead
+from outfetch.crawl.robots import allows
+from outfetch.crawl.scope import Scope, page_key, page_target
+from outfetch.crawl.sitemaps import parse_sitemap
+from outfetch.excerpts.find.link_text import label_hits, page_hits
+from outfetch.urls.url import Url
+
+_MAX_SITEMAPS = 100
+_HTML = re.compile(rb"\W{0,100}(?:doctype html|html|head|title)\b[^\n]{0,200}>", re.IGNORECASE)
+_WORD = re.compile(r"[a-z0-9]+")
+_EXTENSION = re.compile(r"(?:/index)?\.\w{2,5}$")
+
+
+class Survey(NamedTuple):
+    leads: list[Lead]
+    hits: Hits
+    """Of the page's own content."""
+
+
+class Listing(NamedTuple):
+    """What llms.txt or a sitemap holds."""
+
+    links: str
+    """To the pages in scope, packed."""
+    sitemaps: tuple[str, ...]
+    size: int
+
+
+def read_listing(body: bytes, url: str, scope: Scope, is_sitemap: bool) -> Listing:
+    if _HTML.match(body):
+        return Listing("", (), len(body))  # Many sites answer every path with their front page.
+    if is_sitemap:
+        urls, is_index, size = parse_sitemap(body)
+        if is_index:
+            # Only a few are read, and those of a large site are often named after its folders.
+            folders = set(_WORD.findall(scope.folder.lower()))
+            urls.sort(key=lambda each: -len(folders.intersection(_WORD.findall(each.lower()))))
+            return Listing("", tuple(urls[:_MAX_SITEMAPS]), size)
+        links: Iterable[Link] = (Link(absolute(each, url), "") for each in urls)
+    else:
+        links, size = markdown_links(body.decode("utf-8-sig", "replace"), url), len(body)
+    in_scope = (link for link in links if scope.holds(page_target(link.url, scope.origin) or "?"))
+    return Listing(pack(in_scope, scope.origin), (), size)
+
+
+def site_map(read: list[tuple[str, str]], unread: list[tuple[str, str]], origin: str, rules: str) -> tuple[str, int]:
+    """Lists pages, each a target and its text, in the order of their paths, and counts those that `rules` forbid."""
+    allowed = [page for page in unread if allows(rules, origin + page[0])]
+    pages = sorted(read + allowed, key=lambda page: page_key(page[0]))
+    return link_list(Link(origin + target, text) for target, text in pages), len(unread) - len(allowed)
+
+
+def site_links(body: bytes, content_type: str | None, url: Url, content: str) -> str:
+    """A page's links to its own site, packed."""
+    return pack(page_links(body, content_type, url.resource, content), url.origin)
+
+
+def pack(links: Iterable[Link], origin: str) -> str:
+    """A line of target, text and context for each link to `origin`. One string takes a tenth of the memory of many."""
+    lines: dict[str, None] = {}
+    chars = 0
+    for url, text, context in links:
+        if target := page_target(url, origin):
+            line = f"{target}\t{text}\t{context}"
+            chars += len(line)
+            if chars > MAX_CHARS:
+                break
+            lines[line] = None
+    return "\n".join(lines)
+
+
+def unpack(links: str) -> list[list[str]]:
+    return [line.split("\t") for line in links.split("\n") if line]
+
+
+def survey(links: str, content: str, scope: Scope, query: str | None) -> Survey:
+    """What a page with these packed links and this content tells a crawl that looks for `query`."""
+    labels: dict[str, list[str]] = defaultdict(list)
+    texts: dict[str, str] = {}
+    for target, text, context in unpack(links):
+        labels[target].append(f"{text} {context}")
+        texts[target] = texts.get(target) or text
+    targets = [target for target in labels if scope.holds(target)][:MAX_CANDIDATES]
+    hits: dict[str, set[Hits]] = defaultdict(set)
+    if query:
+        owners = [target for target in targets for _ in labels[target]]
+        named = [
+            f"{label} {path}" for target in targets for path in [_words(target, scope)] for label in labels[target]
+        ]
+        for target, found in zip(owners, label_hits(query, named), strict=True):
+            if found:
+                hits[target].add(found)
+    leads = [Lead(page_key(target), target, texts[target], frozenset(hits.get(target, ()))) for target in targets]
+    return Survey(leads, page_hits(query, content) if query else ())
+
+
+def _words(target: str, scope: Scope) -> str:
+    return _EXTENSION.sub("", unquote(target.removeprefix(scope.folder)))

@@ -1,1 +1,0 @@
-"""Runs one call, from a URL to a Page."""

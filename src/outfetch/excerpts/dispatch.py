@@ -1,0 +1,58 @@
+"""Takes from a document the part that a caller asked for, in a worker where that may be costly."""
+
+from collections.abc import Awaitable, Callable
+from typing import TypeVar
+
+from outfetch.convert.document import Document
+from outfetch.convert.run import is_one_shot
+from outfetch.excerpts.excerpt import Query, View, view
+from outfetch.excerpts.select import may_be_json, select
+from outfetch.runtime.deadline import Progress
+from outfetch.runtime.threads import in_thread
+from outfetch.urls.code_hosts import line_range
+
+T = TypeVar("T")
+
+FROM_FULL = 'The main content does not hold this, so it comes from the whole page: its offsets belong to format="full".'
+# However a text this short is made, searching it does not hold up other calls.
+_INLINE_CHARS = 16_000
+
+
+async def source_of(
+    main: Document, query: Query, fragment: str, read_full: Callable[[], Awaitable[Document]], progress: Progress
+) -> Document:
+    """The document to answer from: `main`, unless only the full page holds the words or the fragment."""
+    # With find, an offset belongs to the format that the caller named.
+    if not main.partial or not (fragment or query.find) or (query.find and query.start):
+        return main
+
+    from outfetch.excerpts.full_page_fallback import is_omitted, may_be_omitted
+
+    if not await _run(progress, main, may_be_omitted, main, query.find, fragment):
+        return main
+    full = await read_full()
+    return full if await _run(progress, full, is_omitted, main, full, query.find, fragment) else main
+
+
+async def part_of(
+    document: Document, query: Query, fragment: str, progress: Progress, *, redirected: bool = False
+) -> View:
+    """`redirected` says that a server chose the fragment, and not the caller."""
+    if not (query.find or fragment):
+        seen = view(document, query)
+        if not (seen.truncated and may_be_json(document)):
+            return seen
+    lines = None if redirected else line_range(fragment)
+    return await _run(progress, document, select, document, query, fragment, lines, redirected)
+
+
+async def _run(progress: Progress, document: Document, function: Callable[..., T], *arguments: object) -> T:
+    size = len(document.content)
+    if size <= _INLINE_CHARS:
+        return function(*arguments)
+    progress.doing, progress.advice = "searching the page", ""
+    if is_one_shot(size):
+        return await in_thread(function, *arguments)
+    from outfetch.workers.pool import run_in_worker
+
+    return await run_in_worker(function, *arguments, size=size, progress=progress)

@@ -1,0 +1,87 @@
+"""A quick first pass that narrows a very long page to the regions worth ranking."""
+
+import heapq
+import math
+from collections import defaultdict
+from dataclasses import dataclass
+
+from outfetch.excerpts.find.stemming import fold, fold_latin1
+from outfetch.excerpts.find.terms import Term
+
+CELL = 1000
+_MARGIN = 300
+_MAX_TRIES = 25  # In one cell, so that a page of near misses costs little more than any other.
+
+
+@dataclass(frozen=True, slots=True)
+class Shortlist:
+    regions: list[tuple[int, int]]
+    spread: dict[Term, int]
+    """How many cells of the whole page hold each term, since the regions alone would misjudge what is rare."""
+
+
+def shortlist(content: str, start: int, terms: list[Term], size: int) -> Shortlist:
+    """About `size` characters of `content[start:]`, or all of it if it is not much longer."""
+    if len(content) - start <= 2 * size:
+        return Shortlist([(start, len(content))], {})
+    folds = (fold_latin1, fold) if all(term.pattern.pattern.isascii() for term in terms) else (fold,)
+    scores: dict[int, float] = defaultdict(float)
+    spread = {}
+    for folding in folds:
+        folded = folding(content)
+        narrowed = False
+        for term in sorted(terms, key=lambda term: term.supporting):
+            # Supporting terms are needed only to choose among the places of common words.
+            if term.supporting and narrowed:
+                break
+            cells = _cells(term, content, folded, start)
+            spread[term] = len(cells)
+            narrowed = narrowed or (not term.supporting and 0 < len(cells) <= size // CELL)
+            for other in [] if cells else term.synonym_terms():
+                cells |= _cells(other, content, folded, start)
+            worth = term.weight * math.log(1 + (len(content) - start) / CELL / (len(cells) + 1))
+            for cell, strength in cells.items():
+                scores[cell] += worth * strength
+                if cell + 1 not in cells:
+                    scores[cell + 1] += worth * strength / 3
+        if scores:
+            break
+    best = heapq.nlargest(size // CELL, sorted(scores), key=scores.__getitem__)
+    return Shortlist(_regions(content, start, sorted(best)), spread)
+
+
+def _cells(term: Term, content: str, folded: str, position: int) -> dict[int, float]:
+    cells: dict[int, float] = {}
+    tries = 0
+    while match := term.pattern.search(folded, position):
+        cell = match.start() // CELL
+        tries = tries + 1 if cell == position // CELL else 1
+        position = match.end()
+        strength = term.strength(match, content)
+        if strength > cells.get(cell, 0):
+            cells[cell] = strength
+        if strength > 0.5 or tries >= _MAX_TRIES:
+            position, tries = (cell + 1) * CELL, 0
+    return cells
+
+
+def _regions(content: str, start: int, cells: list[int]) -> list[tuple[int, int]]:
+    regions: list[tuple[int, int]] = []
+    for cell in cells:
+        low = max(start, _break_before(content, cell * CELL))
+        high = _break_before(content, (cell + 1) * CELL + _MARGIN + 100)
+        if regions and low <= regions[-1][1]:
+            low = regions.pop()[0]
+        if low < high:
+            regions.append((low, high))
+    return regions
+
+
+def _break_before(content: str, offset: int) -> int:
+    if offset >= len(content):
+        return len(content)
+    for mark in ("\n", ". ", "。", " "):
+        found = content.rfind(mark, max(offset - _MARGIN, 0), offset)
+        if found >= 0:
+            return found + len(mark)
+    return offset

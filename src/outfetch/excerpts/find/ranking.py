@@ -1,0 +1,206 @@
+"""Scores passages by BM25, where a word also counts, for less, from nearby passages and the headings above."""
+
+import math
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import NamedTuple
+
+from outfetch.convert.document import Document
+from outfetch.excerpts.find.passages import Passage, split
+from outfetch.excerpts.find.prefilter import shortlist
+from outfetch.excerpts.find.stemming import STOP_WORDS, fold, stem
+from outfetch.excerpts.find.terms import Term, parse
+from outfetch.excerpts.find.weights import MANY_PAGES, ONE_PAGE, Weights
+
+# What a match is worth, beside 1 for one in the passage's own text.
+IN_HEADING = 0.5
+IN_LINK_TARGET = 0.1
+CARRIED_BACK = (0.25, 0.15, 0.09)
+# How a match fades over the passages after it.
+FADING = (1, 0.66, 0.44, 0.28, 0.2, 0.14)
+# The share of a passage's score that goes to one that it cannot be understood without.
+COMPANION = 0.95
+# Each relative costs a scan. A long query has words enough of its own, and on a huge page the shortlist takes the time.
+MAX_WORDS_WITH_RELATIVES = 12
+MAX_CHARS_WITH_RELATIVES = 400_000
+
+_LINK_TARGET = re.compile(r"\]\([^)\s]{1,2000}")
+_LINK = re.compile(r"\[([^\[\]]{0,300}+)\]\([^)\s]*+")
+_SHORT_LINES = re.compile(r"\n[^\n]++\n[^\n]")
+_TABLE_RULE = re.compile(r"\|\n\|[ :]*-")
+
+
+@dataclass(frozen=True, slots=True)
+class Ranking:
+    passages: list[Passage]
+    scores: dict[int, float]
+    """By index in `passages`. Empty if nothing matches."""
+    focus: dict[int, int]
+    """The offset of the most telling match in each passage that has one."""
+    weights: Weights
+
+
+class Pages(NamedTuple):
+    """How a document was joined from many pages."""
+
+    breaks: Sequence[int]
+    """Where each page, or part of one, starts."""
+    prior: Callable[[int], float]
+    """Scales the score of the passage at an offset."""
+
+
+def rank(document: Document, query: str, start: int, size: int, pages: Pages | None = None) -> Ranking:
+    """Ranks what follows `start`. Of a very long page, only the most promising `size` characters are looked at."""
+    weights = MANY_PAGES if pages else ONE_PAGE
+    terms = parse(query)
+    chosen = shortlist(document.content, start, terms, size)
+    passages = split(document, chosen.regions, pages.breaks if pages else ())
+    corpus = _Corpus(document.content, passages, len(document.content) - start, weights)
+    scores: dict[int, float] = defaultdict(float)
+    focus: dict[int, tuple[float, int]] = {}
+    matched = False
+    widened = MAX_WORDS_WITH_RELATIVES if pages or len(document.content) <= MAX_CHARS_WITH_RELATIVES else 0
+    for number, term in enumerate(terms):
+        best: dict[int, float] = {}
+        ceiling = math.inf
+        relatives = term.relatives(corpus.folded) if number < widened else []
+        for variant in (term, *term.synonym_terms(), *relatives):
+            counts, offsets = corpus.occurrences(variant)
+            if not counts:
+                continue
+            matched = matched or not (term.supporting or variant.supporting)
+            rarity = corpus.rarity(counts, chosen.spread.get(variant, 0))
+            # A rare synonym of a common word is worth no more than the word.
+            worth = term.weight * (rarity if variant is term else variant.weight * min(rarity, ceiling))
+            if variant is term:
+                ceiling = rarity
+                worth *= weights.compound if term.compound else 1
+            elif variant.supporting:
+                worth *= weights.relative
+            for index, count in corpus.in_context(counts).items():
+                score = worth * count / (count + weights.saturation)
+                if score > best.get(index, 0):
+                    best[index] = score
+            for index, offset in offsets.items():
+                focus[index] = max(focus.get(index, (0, 0)), (worth, offset))
+        for index, score in best.items():
+            scores[index] += score
+    if not matched:
+        return Ranking(passages, {}, {}, weights)
+    for index, share in corpus.titled(_stem_letters(query)):
+        scores[index] *= 1 + weights.titled * share**2
+    if pages:
+        for index in scores:
+            scores[index] *= _as_prose(corpus.texts[index], weights) * pages.prior(passages[index].start)
+    offsets = {index: offset for index, (_, offset) in focus.items()}
+    return Ranking(passages, _with_companions(scores, passages, corpus.texts), offsets, weights)
+
+
+class _Corpus:
+    """The passages as one text, in which a term is found with one scan."""
+
+    def __init__(self, content: str, passages: list[Passage], total_chars: int, weights: Weights) -> None:
+        self._forward = tuple(weights.carried_forward * share for share in FADING)
+        self.texts = [content[passage.start : passage.end] for passage in passages]
+        self._passages = passages
+        self._sections = [passage.section for passage in passages]
+        # The headings follow the passages, since one may stand far above any passage that was shortlisted.
+        self._under: dict[str, dict[int, float]] = defaultdict(dict)
+        for index, passage in enumerate(passages):
+            for heading in reversed(passage.path):
+                self._under[heading.title][index] = IN_HEADING if heading.level else weights.in_title
+        self._titles = list(self._under)
+        self._matched_letters: dict[str, set[int]] = defaultdict(set)
+        parts = self.texts + [f"\n{title[:300]}" for title in self._titles]
+        self._starts = [0, *accumulate(map(len, parts))]
+        self._text = "".join(parts)
+        self.folded = fold(self._text)
+        self._link_edges = [edge for link in _LINK_TARGET.finditer(self._text) for edge in link.span()]
+        self._population = len(passages) * total_chars / max(self._starts[len(passages)], 1)
+
+    def occurrences(self, term: Term) -> tuple[dict[int, float], dict[int, int]]:
+        """The term's count in each part that has it, and the offset of its first match in each passage."""
+        counts: dict[int, float] = defaultdict(float)
+        offsets: dict[int, int] = {}
+        for match in term.pattern.finditer(self.folded):
+            if strength := term.strength(match, self._text):
+                position = match.start()
+                index = bisect_right(self._starts, position) - 1
+                counts[index] += strength * IN_LINK_TARGET if bisect_right(self._link_edges, position) % 2 else strength
+                if index < len(self._passages):
+                    offsets.setdefault(index, self._passages[index].start + position - self._starts[index])
+                elif not term.supporting:
+                    self._matched_letters[self._titles[index - len(self._passages)]].update(range(*match.span()))
+        return counts, offsets
+
+    def titled(self, query_letters: int) -> Iterator[tuple[int, float]]:
+        """Each passage that opens a section, with how nearly the terms so far have matched its heading, both ways."""
+        for index, passage in enumerate(self._passages):
+            if passage.path and passage.path[-1].start == passage.start:
+                title = passage.path[-1].title
+                if matched := self._matched_letters.get(title):
+                    yield index, min(len(matched) / max(_stem_letters(title), query_letters, 1), 1)
+
+    def rarity(self, counts: dict[int, float], at_least: int) -> float:
+        holders = max(sum(min(count, 1) for index, count in counts.items() if index < len(self._passages)), at_least, 1)
+        return math.log(1 + (max(self._population - holders, 0) + 0.5) / (holders + 0.5))
+
+    def in_context(self, counts: dict[int, float]) -> dict[int, float]:
+        """Each passage's count, with a share of its neighbours' and its headings'.
+
+        Prose names its subject once and then says "it", so a word carries further forward than back.
+        """
+        sections, total = self._sections, len(self._sections)
+        carried: dict[int, float] = defaultdict(float)
+        headed: dict[int, float] = {}
+        for index, count in counts.items():
+            once = min(count, 1)
+            if index >= total:
+                for other, share in self._under[self._titles[index - total]].items():
+                    headed[other] = max(headed.get(other, 0), once * share)
+                continue
+            carried[index] += count
+            for step, shares in ((1, self._forward), (-1, CARRIED_BACK)):
+                other = index
+                for share in shares:
+                    other += step
+                    if not 0 <= other < total or sections[other] != sections[index]:
+                        break
+                    carried[other] += once * share
+        for index, count in headed.items():
+            carried[index] += count
+        return carried
+
+
+def _as_prose(text: str, weights: Weights) -> float:
+    """1 for prose, and less for links, whose pages say more, and for listings."""
+    linked, others = sum(map(len, _LINK.findall(text))), len(_LINK.sub("", text))
+    is_listing = "```" in text or _SHORT_LINES.search(text) is not None
+    return (1 - weights.links * linked / max(linked + others, 1)) * (1 - weights.listing * is_listing)
+
+
+def _stem_letters(text: str) -> int:
+    return sum(len(stem(word)) for word in re.findall(r"[^\W\d_]+", fold(text[:300])) if word not in STOP_WORDS)
+
+
+def _with_companions(scores: dict[int, float], passages: list[Passage], texts: list[str]) -> dict[int, float]:
+    """Raises what a good passage needs beside it: what follows its colon or question, and its table's head."""
+    raised = dict(scores)
+    head = None
+    for index, text in enumerate(texts):
+        if _TABLE_RULE.search(text):
+            head = index
+        elif not text.startswith("|") or (index and passages[index - 1].section != passages[index].section):
+            head = None
+        if index not in scores:
+            continue
+        if head is not None:
+            raised[head] = max(raised.get(head, 0), scores[index] * COMPANION)
+        followed = index + 1 < len(passages) and passages[index + 1].section == passages[index].section
+        if followed and text.rstrip().endswith((":", "：", "?", "？")):
+            raised[index + 1] = max(raised.get(index + 1, 0), scores[index] * COMPANION)
+    return raised

@@ -1,0 +1,156 @@
+"""Finds the values of a JSON text that match a query, each under its pointer.
+
+A value is scored by the rare words in it and in its key, and for less by those in the objects around it.
+"""
+
+import heapq
+import json
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+from outfetch.convert.characters import without_tags
+from outfetch.excerpts.find.best_passages import DEFAULT_CHARS, GAP, Excerpts
+from outfetch.excerpts.json.structure import child_pointer
+from outfetch.excerpts.occurrences import Occurrence, occurrences
+from outfetch.excerpts.paging import Budget
+
+_MAX_MATCHES = 50
+_MAX_VALUE_CHARS = 600
+_MAX_POINTER_CHARS = 2000
+_NEARBY = 0.6
+_WEAK = 0.6
+
+_TOKEN = re.compile(r'(?P<key>"(?:[^"\\]++|\\.)*+")\s*+:|"(?:[^"\\]++|\\.?)*+"?|[][{}]|[^][{}\s,:"]++', re.DOTALL)
+_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})++|\\.")
+
+
+@dataclass(slots=True, eq=False)
+class _Node:
+    """A value that matches, or an object or array that may hold one."""
+
+    parent: "_Node | None"
+    key: str
+    """As it is written, in quotes; or an array's index."""
+    start: int
+    end: int
+    own: list[Occurrence]
+    inner: set[int] = field(default_factory=set)
+    """The terms that its direct members hold."""
+    members: int = 0
+
+
+class _Match(NamedTuple):
+    score: float
+    node: _Node
+
+
+def best_values(text: str, query: str, budget: Budget, start: int = 0) -> Excerpts:
+    budget = replace(budget, chars=budget.chars or DEFAULT_CHARS)
+    readable = _ESCAPES.sub(_padded, text)
+    found = [each for each in occurrences(readable, query) if each.offset >= start]
+    nodes = list(_matching_nodes(text, found))
+    worths = _worths(nodes)
+    best = heapq.nlargest(_MAX_MATCHES + 1, (_Match(_score(node, worths), node) for node in nodes), key=_first_best)
+    strong = [match.node for match in best if match.score >= _WEAK * best[0].score]
+    entries: list[str] = []
+    shown: set[_Node] = set()
+    used = 0.0
+    for node in strong[:_MAX_MATCHES]:
+        entry = _entry(text, node, shown)
+        used += budget.share(entry + GAP)
+        if used > 1:
+            entries = entries or [entry[: max(budget.reach(entry), 1)]]
+            return Excerpts(GAP.join(entries), more=True)
+        entries.append(entry)
+    return Excerpts(GAP.join(entries), more=len(entries) < len(strong))
+
+
+def _padded(escape: re.Match[str]) -> str:
+    """The escaped characters themselves, in as much space as they took, so that offsets hold."""
+    characters: str = json.loads(f'"{escape[0]}"') if len(escape[0]) > 2 else " "
+    return characters.ljust(len(escape[0]))
+
+
+def _matching_nodes(text: str, found: list[Occurrence]) -> Iterator[_Node]:
+    """The values in which, or in whose key, an occurrence lies."""
+    waiting = found[::-1]
+    parent: _Node | None = None
+    key = ""
+    for token in _TOKEN.finditer(text):
+        if token["key"]:
+            key = token["key"]
+        elif token[0] in ("]", "}"):
+            if parent:
+                parent.end, parent = token.end(), parent.parent
+        else:
+            own = []
+            while waiting and waiting[-1].offset < token.end():
+                own.append(waiting.pop())
+            opens = token[0] in ("[", "{")
+            if parent:
+                key, parent.members = key or str(parent.members), parent.members + 1
+            if own or opens:
+                node = _Node(parent, key, token.start(), len(text) if opens else token.end(), own)
+                if own and parent:
+                    parent.inner.update(each.term for each in own)
+                if own:
+                    yield node
+                parent = node if opens else parent
+            key = ""
+
+
+def _worths(nodes: list[_Node]) -> dict[int, float]:
+    """What each term is worth: more, the fewer values hold it."""
+    holders: dict[int, int] = {}
+    for node in nodes:
+        for term in {each.term for each in node.own}:
+            holders[term] = holders.get(term, 0) + 1
+    return {term: math.log(2 + len(nodes) / count) for term, count in holders.items()}
+
+
+def _score(node: _Node, worths: dict[int, float]) -> float:
+    strengths: dict[int, float] = {}
+    if parent := node.parent:
+        # The members of an object describe one thing, and those of an array do not.
+        siblings = parent.inner if node.key.startswith('"') else ()
+        strengths = dict.fromkeys([*siblings, *(each.term for each in parent.own)], _NEARBY)
+    for each in node.own:
+        strengths[each.term] = max(strengths.get(each.term, 0), each.strength)
+    return sum(worths[term] * strength for term, strength in strengths.items())
+
+
+def _first_best(match: _Match) -> tuple[float, int]:
+    return match.score, -match.node.start
+
+
+def _entry(text: str, node: _Node, shown: set[_Node]) -> str:
+    """The value under its offset and pointer, then the object that holds it, if that is short and not shown yet."""
+    focus = max(node.own, key=lambda each: each.strength).offset
+    first = max(node.start, min(focus - _MAX_VALUE_CHARS // 4, node.end - _MAX_VALUE_CHARS))
+    last = min(node.end, first + _MAX_VALUE_CHARS)
+    value = "…" * (first > node.start) + text[first:last] + "…" * (last < node.end)
+    entry = f"[offset {first}] #{_pointer(node)}\n{value}"
+    parent = node.parent
+    if parent and parent not in shown and node.key.startswith('"') and parent.end - parent.start <= _MAX_VALUE_CHARS:
+        shown.add(parent)
+        compact = re.sub(r"\n\s*", " ", text[parent.start : parent.end])
+        entry += f"\nin #{_pointer(parent)} {compact}"
+    return without_tags(entry)
+
+
+def _pointer(node: _Node) -> str:
+    steps = []
+    while node.parent:
+        steps.append(child_pointer("", _decoded(node.key)))
+        node = node.parent
+    return "".join(reversed(steps))[:_MAX_POINTER_CHARS]
+
+
+def _decoded(key: str) -> str:
+    try:
+        return str(json.loads(key, strict=False))
+    except ValueError:
+        return key.strip('"')

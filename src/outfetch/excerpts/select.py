@@ -1,0 +1,43 @@
+"""Picks the view that suits a document and a fragment: some lines, a view of JSON, or the ordinary one."""
+
+import re
+from dataclasses import replace
+
+from outfetch.convert.document import Document
+from outfetch.excerpts.excerpt import Query, View, stretch, view
+
+_JSON_START = re.compile(r"\s{0,1000}[\[{]")
+
+
+def select(document: Document, query: Query, fragment: str, lines: tuple[int, int] | None, redirected: bool) -> View:
+    """`lines` are the first and last that the fragment names, if it names any. The rest is as for `view`."""
+    if lines and not query.find and _is_source_text(document) and (seen := _line_view(document, query, *lines)):
+        return seen
+    if may_be_json(document):
+        from outfetch.excerpts.json.excerpt import json_view
+
+        if seen := json_view(document, query, "" if redirected else fragment):
+            return seen
+    return view(document, query, fragment, redirected=redirected)
+
+
+def may_be_json(document: Document) -> bool:
+    typed = document.content_type.endswith(("json", "text/plain", "octet-stream"))
+    return typed and _JSON_START.match(document.content) is not None
+
+
+def _is_source_text(document: Document) -> bool:
+    """Whether the content's lines are those of the file."""
+    return document.content_type.startswith(("text/", "application/json")) and document.content_type != "text/html"
+
+
+def _line_view(document: Document, query: Query, first: int, last: int) -> View | None:
+    lines = document.content.removesuffix("\n").split("\n")
+    if first > len(lines):
+        seen = view(document, query)
+        return replace(seen, notes=[f"The file has only {len(lines)} lines, so this starts at the top.", *seen.notes])
+    last = min(last, len(lines))
+    start = sum(map(len, lines[: first - 1])) + first - 1
+    end = min(sum(map(len, lines[:last])) + last, len(document.content))
+    name = f"line {first}" if first == last else f"lines {first} to {last}"
+    return stretch(document, query, (start, end), f"{name} of {len(lines)}")

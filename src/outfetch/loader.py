@@ -1,0 +1,198 @@
+"""Gets one URL's document: from the page cache, from a code host's raw form, as served, or from the browser."""
+
+import asyncio
+import contextlib
+import time
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+from outfetch.client.fetched_page import Fetched
+from outfetch.client.redirects import Chain
+from outfetch.convert.document import FORMATS, Format, weight
+from outfetch.convert.run import read_async
+from outfetch.errors import FetchError
+from outfetch.excerpts.excerpt import Query
+from outfetch.network.guarded_client import Gate
+from outfetch.runtime.cache import Cache
+from outfetch.runtime.deadline import Progress
+from outfetch.settings.schema import Settings
+from outfetch.urls.code_hosts import raw_form
+from outfetch.urls.url import Url
+
+if TYPE_CHECKING:
+    from outfetch.browser.renderer import Renderer
+
+BeforeHop = Callable[[Url], Awaitable[None]]
+
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
+# A host of raw files that a firewall drops must leave time for the page itself.
+_RAW_FORM_SECONDS = 8.0
+_RAW_FORM_NOTE = 'This is the file alone, read from its raw form. format="full" gives the page around it.'
+_GIST_NOTE = 'This is the first file of the gist, read from its raw form. format="full" gives every file.'
+
+
+class _Key(NamedTuple):
+    resource: str
+    has_credentials: bool
+    format: Format
+    restricted: bool
+    """Whether it was fetched without the allow_hosts and secrets that a caller who named it would have had."""
+    route: str | None = None
+    """For a rendering, the fragment, since an app may route by it."""
+    copy: str = ""
+    """As in a Query. Only a no-store page is kept under it."""
+
+    @property
+    def shared(self) -> "_Key":
+        return self._replace(copy="")
+
+
+class _Kept(NamedTuple):
+    fetched: Fetched
+    reusable: bool
+    """Whether it may serve a new read. Otherwise it is kept only so that the later windows of its read join."""
+
+
+class PageCache:
+    def __init__(self, seconds: float) -> None:
+        self._cache: Cache[_Kept] = Cache(seconds)
+
+    def get(self, key: _Key, query: Query) -> Fetched | None:
+        kept = None if query.fresh else self._cache.get(key) or self._cache.get(key.shared)
+        if kept is None or not (kept.reusable or query.start):
+            return None
+        return kept.fetched._replace(age=max(round(time.time() - kept.fetched.received, 3), 0.001))
+
+    def put(self, key: _Key, fetched: Fetched, *, reusable: bool = True) -> None:
+        # Asking again for an error page, or for one that ended early, is a retry.
+        reusable &= fetched.status < 400 and not (fetched.no_store or fetched.incomplete)
+        if fetched.document.content_type not in (*_HTML_TYPES, "text/markdown"):
+            fetched = fetched._replace(body=b"")  # Nothing reads it again.
+        size = weight(fetched.document) + len(fetched.body) + sum(len(name + value) for name, value in fetched.headers)
+        size += len(key.resource) + len(fetched.url.target)
+        self.drop(key)
+        self._cache.put(key if fetched.no_store else key.shared, _Kept(fetched, reusable), size)
+
+    def drop(self, key: _Key) -> None:
+        self._cache.drop(key)
+        self._cache.drop(key.shared)
+
+
+class Loader:
+    """Belongs to one event loop, as its gate does. The cache may outlive both."""
+
+    def __init__(self, settings: Settings, gate: Gate, cache: PageCache) -> None:
+        self.settings = settings
+        self.gate = gate
+        self._cache = cache
+        self._renderer: Renderer | None = None
+
+    async def aclose(self) -> None:
+        try:
+            if self._renderer:
+                await self._renderer.aclose()
+        finally:
+            await self.gate.aclose()
+
+    def chain(self, progress: Progress, *, initiator: Url | None = None, before_hop: BeforeHop | None = None) -> Chain:
+        return Chain(self.gate, self.settings, progress, initiator=initiator, before_hop=before_hop)
+
+    async def load(
+        self,
+        url: Url,
+        query: Query,
+        progress: Progress,
+        *,
+        initiator: Url | None = None,
+        before_hop: BeforeHop | None = None,
+    ) -> Fetched:
+        """The document at `url`, in `query.format`. `initiator` and `before_hop` are as for a Chain."""
+        mode = query.render or self.settings.render
+        key = self._key(url, query.format, initiator, query.copy)
+        rendering = key._replace(route=url.fragment)
+        # A later window goes on from the reading that the first came from, even if the caller does not ask again.
+        if (mode == "always" or (mode == "auto" and query.start)) and (kept := self._cache.get(rendering, query)):
+            return kept
+        if query.fresh:
+            for format in FORMATS:
+                self._cache.drop(key._replace(format=format))
+                self._cache.drop(rendering._replace(format=format))
+        static = self._cache.get(key, query)
+        if static is None or (mode == "always" and static.document.content_type == "text/markdown"):
+            static = await self._fetch(url, query.format, progress, initiator, before_hop, html_first=mode == "always")
+            self._cache.put(key, static)
+        if not _wants_browser(static, mode):
+            if mode == "auto":
+                self._cache.drop(rendering)
+            return static
+        if static.age and (kept := self._cache.get(rendering, query)):
+            return kept
+        fetched, rendered = await self._render(static, url, query.format, progress)
+        if rendered:
+            fetched = fetched._replace(rendered=True, received=time.time(), age=0.0)
+        self._cache.put(rendering, fetched, reusable=rendered)
+        return fetched
+
+    async def in_full(self, url: Url, fetched: Fetched, copy: str, progress: Progress) -> Fetched:
+        """The same body in the format `full`, which then serves the calls that name that format."""
+        key = self._key(url, "full", None, copy)._replace(route=url.fragment if fetched.rendered else None)
+        kept = self._cache.get(key, Query(start=1))
+        if kept and kept.received == fetched.received:
+            return kept
+        progress.doing, progress.advice = f"converting the page from {fetched.url.authority}", ""
+        document = await read_async(
+            fetched.body, fetched.content_type, fetched.url.resource, format="full", progress=progress
+        )
+        self._cache.put(key, full := fetched._replace(document=document))
+        return full
+
+    def _key(self, url: Url, format: Format, initiator: Url | None, copy: str) -> _Key:
+        foreign = initiator is not None and initiator.origin != url.origin
+        privileged = bool(self.settings.allow_hosts or self.settings.secret_headers)
+        return _Key(url.resource, url.has_credentials, format, foreign and privileged, copy=copy)
+
+    async def _fetch(
+        self,
+        url: Url,
+        format: Format,
+        progress: Progress,
+        initiator: Url | None,
+        before_hop: BeforeHop | None,
+        *,
+        html_first: bool,
+    ) -> Fetched:
+        url = url._replace(fragment="")
+        # A crawl follows the links of the page itself.
+        raw = raw_form(url) if format in ("markdown", "text") and initiator is None else None
+        if raw and (file := await self._raw_file(url, raw, format, progress, before_hop)):
+            return file
+        chain = self.chain(progress, initiator=initiator, before_hop=before_hop)
+        return await chain.follow(url, format, html_first=html_first)
+
+    async def _raw_file(
+        self, page: Url, raw: Url, format: Format, progress: Progress, before_hop: BeforeHop | None
+    ) -> Fetched | None:
+        """The file that `page` shows, or None if its raw form fails. A refusal of `page` itself is raised."""
+        await self.gate.check(page, progress)
+        with contextlib.suppress(FetchError, TimeoutError):
+            async with asyncio.timeout(min(_RAW_FORM_SECONDS, progress.seconds_left / 2)):
+                file = await self.chain(progress, initiator=page, before_hop=before_hop).follow(raw, format)
+            # A raw form is never served as HTML, and a sign-in page is.
+            if file.status == 200 and file.document.content_type not in _HTML_TYPES:
+                note = _GIST_NOTE if page.name.startswith("gist.") else _RAW_FORM_NOTE
+                return file._replace(notes=(note, *file.notes))
+        return None
+
+    async def _render(self, static: Fetched, url: Url, format: Format, progress: Progress) -> tuple[Fetched, bool]:
+        if self._renderer is None:
+            from outfetch.browser.renderer import Renderer
+
+            self._renderer = Renderer(self.gate, self.settings)
+        return await self._renderer.render(static, url, format, progress)
+
+
+def _wants_browser(static: Fetched, mode: str) -> bool:
+    if mode == "always":
+        return static.document.content_type in _HTML_TYPES
+    # Static hosts serve an app's routes as 404. Any other error page with a script may be a bot challenge.
+    return mode == "auto" and static.document.needs_script and (static.status < 400 or static.status == 404)

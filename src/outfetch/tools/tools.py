@@ -1,0 +1,183 @@
+"""The tools that a model calls, defined once for MCP and Harness."""
+
+import logging
+import re
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from outfetch.convert.document import FORMATS
+from outfetch.errors import Code, FetchError, UsageError
+from outfetch.excerpts.excerpt import Query
+from outfetch.proxy.export import proxy_export
+from outfetch.proxy.shells import SHELLS
+from outfetch.session import Result, Session
+from outfetch.settings.schema import Settings
+from outfetch.text import shorten
+
+if TYPE_CHECKING:
+    from outfetch.prompt.ask import Model
+
+DEFAULT_MAX_CHARS = 40_000
+INVALID_ARGS = "INVALID_ARGS"
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    title: str
+    description: str
+    parameters: Mapping[str, Mapping[str, object]]
+    required: tuple[str, ...] = ()
+    open_world: bool = False
+
+    def schema(self, *, has_model: bool) -> dict[str, Any]:
+        """Every word of it is paid for in every conversation, so `prompt` is listed only where it can work."""
+        listed = {name: value for name, value in self.parameters.items() if has_model or name != "prompt"}
+        schema: dict[str, Any] = {"type": "object", "properties": listed}
+        if len(listed) == len(self.parameters):
+            schema["additionalProperties"] = False
+        return {**schema, "required": list(self.required)} if self.required else schema
+
+    def read(self, given: object) -> dict[str, Any]:
+        """The arguments, typed as the schema says. Models send null or "" for none, and numbers in quotes."""
+        if not isinstance(given, Mapping | None):
+            raise UsageError(f"The arguments of {self.name} must be an object.")
+        arguments = {}
+        for name, value in (given or {}).items():
+            if name not in self.parameters:
+                takes = ", ".join(self.parameters) or "none"
+                raise UsageError(f"{self.name} has no argument {shorten(repr(name), 40)}. It takes {takes}.")
+            if value is not None and (value != "" or name in self.required):
+                arguments[name] = _typed(name, value, self.parameters[name]["type"])
+        if missing := [name for name in self.required if name not in arguments]:
+            raise UsageError(f"{self.name} needs the argument {missing[0]}.")
+        return arguments
+
+
+def _text(description: str, choices: Sequence[str] = ()) -> dict[str, object]:
+    return {"type": "string", "description": description} | ({"enum": list(choices)} if choices else {})
+
+
+WEB_FETCH = Tool(
+    "web_fetch",
+    "Fetch a web page",
+    "Fetch a public web page, document, JSON or image. Returns the main content as Markdown, a long one in parts "
+    "with an outline. Private addresses are refused.",
+    {
+        "url": _text("Add #section, #L10-L20 or a #/json/pointer for that part alone."),
+        "prompt": _text("A question for a small model that reads the page. Returns only its answer."),
+        "find": _text("Words in the page's language. Returns only the best passages."),
+        "start": {"type": "integer", "description": "The offset to read from, as a reply gave it."},
+        "format": _text("Default markdown. full adds menus and comments; raw is the source.", FORMATS),
+        "max_chars": {"type": "integer"},
+        "max_pages": {"type": "integer", "description": "With find or links: cover up to this many pages under url."},
+        "render": {"type": "boolean", "description": "Run the page's JavaScript."},
+        "fresh": {"type": "boolean", "description": "Skip the cache."},
+    },
+    required=("url",),
+    open_world=True,
+)
+# For a server with many clients. It cannot tell them apart, so each names its own copy of a no-store page.
+SHARED_WEB_FETCH = replace(WEB_FETCH, parameters={**WEB_FETCH.parameters, "copy": _text("Only if a reply gave it.")})
+PROXY_STATUS = Tool(
+    "system_proxy_status",
+    "Show the system's proxy",
+    "Report the proxy that this computer uses and where it is set. Use it when a shell command cannot reach the "
+    "network. web_fetch already follows this proxy.",
+    {},
+)
+PROXY_EXPORT = Tool(
+    "proxy_export",
+    "Export the proxy to a shell",
+    "Return a shell command that sets http_proxy, https_proxy and no_proxy to this computer's proxy. It changes "
+    "nothing itself: put the command before curl, git, pip or npm, in the same shell call.",
+    {
+        "shell": _text("The shell that will run the command. Default: bash, or powershell on Windows.", list(SHELLS)),
+        "url": _text("A URL that the command will reach. Needed only where a PAC script picks the proxy."),
+    },
+)
+TOOLS = (WEB_FETCH, PROXY_STATUS, PROXY_EXPORT)
+
+
+def find_tool(name: object, tools: Sequence[Tool] = TOOLS) -> Tool:
+    for tool in tools:
+        if tool.name == name:
+            return tool
+    raise UsageError(f"There is no tool {shorten(repr(name), 40)}. Use {', '.join(tool.name for tool in tools)}.")
+
+
+def copy_id(arguments: Mapping[str, Any]) -> str:
+    """The id of the read that a call goes on with, or a new one. Two clients might make up the same word."""
+    given: str = arguments.get("copy", "").strip()
+    return given if arguments.get("start") and re.fullmatch("[0-9a-f]{16}", given) else secrets.token_hex(8)
+
+
+def query_of(
+    arguments: Mapping[str, Any],
+    settings: Settings,
+    *,
+    max_utf8_bytes: int | None = None,
+    max_utf16_units: int | None = None,
+) -> Query:
+    # A search of many pages has a smaller default of its own.
+    default = None if "max_pages" in arguments and "find" in arguments else DEFAULT_MAX_CHARS
+    max_chars = arguments.get("max_chars", settings.max_chars or default)
+    return Query(
+        format=arguments.get("format", "markdown"),
+        start=arguments.get("start", 0),
+        # A model may ask for more than the default, but not for more than the user set.
+        max_chars=min(max_chars, settings.max_chars) if settings.max_chars else max_chars,
+        find=arguments.get("find"),
+        prompt=arguments.get("prompt"),
+        max_utf8_bytes=max_utf8_bytes,
+        max_utf16_units=max_utf16_units,
+        render="always" if arguments.get("render") and settings.render != "off" else None,
+        fresh=arguments.get("fresh", False),
+        max_pages=arguments.get("max_pages"),
+        copy=arguments.get("copy", ""),
+    )
+
+
+async def fetch(session: Session, arguments: Mapping[str, Any], query: Query, model: "Model | None" = None) -> Result:
+    result = await session.result(arguments["url"], query, model=model)
+    if arguments.get("render") and not query.render:
+        result.page.notes.append("This was read without a browser, since the setting render is off.")
+    return result
+
+
+async def export(
+    session: Session, settings: Settings, arguments: Mapping[str, Any], rerun_flags: Sequence[str] = ()
+) -> dict[str, object]:
+    shell, url = arguments.get("shell"), arguments.get("url")
+    return await proxy_export(
+        settings, session.router, shell=shell, for_url=url, for_model=True, rerun_flags=rerun_flags
+    )
+
+
+def failure_of(error: Exception) -> FetchError:
+    """Any error as a code and a message for the model."""
+    if isinstance(error, FetchError):
+        return error
+    if isinstance(error, UsageError):
+        return FetchError(INVALID_ARGS, str(error))
+    _log.error("A tool call failed unexpectedly", exc_info=error)
+    # Its text is left out, since nobody has checked it for secrets.
+    return FetchError(
+        Code.PROVIDER_ERROR, f"outfetch met an internal error ({type(error).__name__}). Please report it."
+    )
+
+
+def _typed(name: str, value: object, kind: object) -> object:
+    spelled = str(value).strip().lower() if isinstance(value, int | float | str) else ""
+    if kind == "string" and isinstance(value, str):
+        return value
+    if kind == "boolean" and spelled in ("true", "false"):
+        return spelled == "true"
+    if kind == "integer" and (number := re.fullmatch(r"(-?\d{1,18})(\.0*)?", spelled)):
+        return int(number[1])
+    expected = {"string": "text", "boolean": "true or false", "integer": "a whole number"}[str(kind)]
+    raise UsageError(f"{name} must be {expected}, not {shorten(repr(value), 40)}.")

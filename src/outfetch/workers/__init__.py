@@ -1,0 +1,1 @@
+"""Runs costly work in child processes, which can be ended."""
