@@ -59,28 +59,28 @@ class Example:
     def __init__(self, sample: Sample) -> None:
         self.sample = sample
         page = visible_page(sample.html, sample.url)
-        self.clues = page.clues
-        self.layout = Layout(trim(page.body, page.clues).body)
-        self.measures = Measures(self.layout, self.clues.title)
+        self.page_type = page.page_type
+        self.layout = Layout(trim(page.body, page.page_type).body)
+        self.measures = Measures(self.layout, self.page_type.title)
         blocks, content = [words(text) for text in self.measures.texts], words(sample.main_content)
         self.labels = np.array(label_blocks(blocks, content))
         self.word_counts = np.array([len(block) for block in blocks])
         self.content_words = len(content)
         self.box_words = [box_words(box.tag, box.names) for box in self.layout.boxes[:-1]]
         self.text_words = [[_english(word.decode()) for word in text_words(text)] for text in self.measures.texts]
-        self.hints = self.clues.words.union(*self.box_words)
+        self.hints = self.page_type.words.union(*self.box_words)
 
-    def weights(self, chances: np.ndarray | None = None) -> np.ndarray:
+    def weights(self, probabilities: np.ndarray | None = None) -> np.ndarray:
         """What a mistake on each block would cost the page's F1, given a first guess at what will be kept."""
-        if chances is None:
+        if probabilities is None:
             scale = 0.75 * self.content_words + 0.25 * min(self.word_counts.sum(), 4 * self.content_words) + 25
             return np.minimum((self.word_counts + 1) / scale, MAX_BLOCK_WEIGHT)
-        kept = self.word_counts * (chances > 0.45)
+        kept = self.word_counts * (probabilities > 0.45)
         both = kept.sum() + self.content_words + 50
         f1 = 0.4 + (kept * self.labels).sum() / both
         cost = self.labels * (2 - f1) + (1 - self.labels) * f1
         # The labels are noisy. A block whose label the first guess finds absurd counts for less.
-        agreement = self.labels * chances + (1 - self.labels) * (1 - chances)
+        agreement = self.labels * probabilities + (1 - self.labels) * (1 - probabilities)
         return np.minimum((self.word_counts + 1) * 2 / both, MAX_BLOCK_WEIGHT) * cost * np.sqrt(agreement)
 
 
@@ -203,7 +203,7 @@ def _significant(vocabulary: dict[str, int], weights: np.ndarray) -> dict[str, i
 def _features(example: Example, lexicon: Lexicon) -> dict[str, np.ndarray]:
     return {
         name: np.array(values, np.float32)[owners or slice(None)]
-        for features, owners in describe(example.layout, example.measures, example.clues.words, lexicon)
+        for features, owners in describe(example.layout, example.measures, example.page_type.words, lexicon)
         for name, values in features.items()
     }
 

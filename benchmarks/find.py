@@ -19,7 +19,7 @@ from pathlib import Path
 
 from benchmarks import corpus
 from outfetch.convert.run import read
-from outfetch.excerpts.excerpt import Query, view
+from outfetch.excerpts.excerpt import Query, excerpt_of
 
 BUDGET = 4000
 QUESTIONS = Path(__file__).with_name("find_questions.tsv")
@@ -44,7 +44,7 @@ def report_accuracy(questions, pages, show_misses):
     batches = defaultdict(list)
     for batch, id, question, answer in questions:
         document = documents[id]
-        found = view(document, Query(find=question, max_chars=BUDGET)).content
+        found = excerpt_of(document, Query(find=question, max_chars=BUDGET)).content
         assert len(found) <= BUDGET
         hits = [letters(answer) in letters(text) for text in (found, document.content[:BUDGET], document.content)]
         batches[batch].append(hits)
@@ -68,7 +68,7 @@ def milliseconds(work):
 def report_cost(name, page, questions):
     document = convert(page)
     converting = milliseconds(partial(convert, page))
-    finding = [milliseconds(partial(view, document, Query(find=words, max_chars=BUDGET))) for words in questions]
+    finding = [milliseconds(partial(excerpt_of, document, Query(find=words, max_chars=BUDGET))) for words in questions]
     typical, slowest = statistics.median(finding), max(finding)
     print(
         f"{name}: {len(page['html'].encode()) / 1e6:.2f} MB, {len(document.content)} characters; "

@@ -7,14 +7,14 @@ from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, NamedTuple
 
 from outfetch.client.fetched_page import Fetched
-from outfetch.client.redirects import Chain
+from outfetch.client.redirects import RedirectFollower
 from outfetch.convert.document import FORMATS, Format, weight
 from outfetch.convert.run import read_async
 from outfetch.errors import FetchError
 from outfetch.excerpts.excerpt import Query
-from outfetch.network.guarded_client import Gate
+from outfetch.network.guarded_client import GuardedClient
 from outfetch.runtime.cache import Cache
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.code_hosts import raw_form
 from outfetch.urls.url import Url
@@ -81,9 +81,9 @@ class PageCache:
 class Loader:
     """Belongs to one event loop, as its gate does. The cache may outlive both."""
 
-    def __init__(self, settings: Settings, gate: Gate, cache: PageCache) -> None:
+    def __init__(self, settings: Settings, client: GuardedClient, cache: PageCache) -> None:
         self.settings = settings
-        self.gate = gate
+        self.client = client
         self._cache = cache
         self._renderer: Renderer | None = None
 
@@ -92,21 +92,23 @@ class Loader:
             if self._renderer:
                 await self._renderer.aclose()
         finally:
-            await self.gate.aclose()
+            await self.client.aclose()
 
-    def chain(self, progress: Progress, *, initiator: Url | None = None, before_hop: BeforeHop | None = None) -> Chain:
-        return Chain(self.gate, self.settings, progress, initiator=initiator, before_hop=before_hop)
+    def follower(
+        self, deadline: Deadline, *, initiator: Url | None = None, before_hop: BeforeHop | None = None
+    ) -> RedirectFollower:
+        return RedirectFollower(self.client, self.settings, deadline, initiator=initiator, before_hop=before_hop)
 
     async def load(
         self,
         url: Url,
         query: Query,
-        progress: Progress,
+        deadline: Deadline,
         *,
         initiator: Url | None = None,
         before_hop: BeforeHop | None = None,
     ) -> Fetched:
-        """The document at `url`, in `query.format`. `initiator` and `before_hop` are as for a Chain."""
+        """The document at `url`, in `query.format`. `initiator` and `before_hop` are as for a RedirectFollower."""
         mode = query.render or self.settings.render
         key = self._key(url, query.format, initiator, query.copy)
         rendering = key._replace(route=url.fragment)
@@ -119,7 +121,7 @@ class Loader:
                 self._cache.drop(rendering._replace(format=format))
         static = self._cache.get(key, query)
         if static is None or (mode == "always" and static.document.content_type == "text/markdown"):
-            static = await self._fetch(url, query.format, progress, initiator, before_hop, html_first=mode == "always")
+            static = await self._fetch(url, query.format, deadline, initiator, before_hop, html_first=mode == "always")
             self._cache.put(key, static)
         if not _wants_browser(static, mode):
             if mode == "auto":
@@ -127,21 +129,21 @@ class Loader:
             return static
         if static.age and (kept := self._cache.get(rendering, query)):
             return kept
-        fetched, rendered = await self._render(static, url, query.format, progress)
+        fetched, rendered = await self._render(static, url, query.format, deadline)
         if rendered:
             fetched = fetched._replace(rendered=True, received=time.time(), age=0.0)
         self._cache.put(rendering, fetched, reusable=rendered)
         return fetched
 
-    async def in_full(self, url: Url, fetched: Fetched, copy: str, progress: Progress) -> Fetched:
+    async def in_full(self, url: Url, fetched: Fetched, copy: str, deadline: Deadline) -> Fetched:
         """The same body in the format `full`, which then serves the calls that name that format."""
         key = self._key(url, "full", None, copy)._replace(route=url.fragment if fetched.rendered else None)
         kept = self._cache.get(key, Query(start=1))
         if kept and kept.received == fetched.received:
             return kept
-        progress.doing, progress.advice = f"converting the page from {fetched.url.authority}", ""
+        deadline.doing, deadline.advice = f"converting the page from {fetched.url.authority}", ""
         document = await read_async(
-            fetched.body, fetched.content_type, fetched.url.resource, format="full", progress=progress
+            fetched.body, fetched.content_type, fetched.url.resource, format="full", deadline=deadline
         )
         self._cache.put(key, full := fetched._replace(document=document))
         return full
@@ -155,7 +157,7 @@ class Loader:
         self,
         url: Url,
         format: Format,
-        progress: Progress,
+        deadline: Deadline,
         initiator: Url | None,
         before_hop: BeforeHop | None,
         *,
@@ -164,31 +166,31 @@ class Loader:
         url = url._replace(fragment="")
         # A crawl follows the links of the page itself.
         raw = raw_form(url) if format in ("markdown", "text") and initiator is None else None
-        if raw and (file := await self._raw_file(url, raw, format, progress, before_hop)):
+        if raw and (file := await self._raw_file(url, raw, format, deadline, before_hop)):
             return file
-        chain = self.chain(progress, initiator=initiator, before_hop=before_hop)
-        return await chain.follow(url, format, html_first=html_first)
+        follower = self.follower(deadline, initiator=initiator, before_hop=before_hop)
+        return await follower.follow(url, format, html_first=html_first)
 
     async def _raw_file(
-        self, page: Url, raw: Url, format: Format, progress: Progress, before_hop: BeforeHop | None
+        self, page: Url, raw: Url, format: Format, deadline: Deadline, before_hop: BeforeHop | None
     ) -> Fetched | None:
         """The file that `page` shows, or None if its raw form fails. A refusal of `page` itself is raised."""
-        await self.gate.check(page, progress)
+        await self.client.check(page, deadline)
         with contextlib.suppress(FetchError, TimeoutError):
-            async with asyncio.timeout(min(_RAW_FORM_SECONDS, progress.seconds_left / 2)):
-                file = await self.chain(progress, initiator=page, before_hop=before_hop).follow(raw, format)
+            async with asyncio.timeout(min(_RAW_FORM_SECONDS, deadline.seconds_left / 2)):
+                file = await self.follower(deadline, initiator=page, before_hop=before_hop).follow(raw, format)
             # A raw form is never served as HTML, and a sign-in page is.
             if file.status == 200 and file.document.content_type not in _HTML_TYPES:
                 note = _GIST_NOTE if page.name.startswith("gist.") else _RAW_FORM_NOTE
                 return file._replace(notes=(note, *file.notes))
         return None
 
-    async def _render(self, static: Fetched, url: Url, format: Format, progress: Progress) -> tuple[Fetched, bool]:
+    async def _render(self, static: Fetched, url: Url, format: Format, deadline: Deadline) -> tuple[Fetched, bool]:
         if self._renderer is None:
             from outfetch.browser.renderer import Renderer
 
-            self._renderer = Renderer(self.gate, self.settings)
-        return await self._renderer.render(static, url, format, progress)
+            self._renderer = Renderer(self.client, self.settings)
+        return await self._renderer.render(static, url, format, deadline)
 
 
 def _wants_browser(static: Fetched, mode: str) -> bool:

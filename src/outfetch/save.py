@@ -4,10 +4,10 @@ from collections.abc import Callable
 from contextlib import AsyncExitStack
 from typing import NamedTuple
 
-from outfetch.client.body import Opened
+from outfetch.client.body import OpenResponse
 from outfetch.convert.detect_type import media_type
 from outfetch.errors import Code, FetchError
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.session import Session
 from outfetch.urls.url import Url
 
@@ -27,11 +27,11 @@ class Download(NamedTuple):
 
 async def download(session: Session, url: Url, write: Callable[[bytes, int | None], None]) -> Download:
     """Give `write` each piece of the body, with the size of the whole if the server has said it."""
-    settings, progress = session.settings, Progress()
-    chain = session.loader.chain(progress, before_hop=session.robots_check(url, progress))
+    settings, deadline = session.settings, Deadline()
+    follower = session.loader.follower(deadline, before_hop=session.robots_check(url, deadline))
     async with AsyncExitStack() as stack:
-        async with progress.deadline(settings.timeout):
-            opened = await stack.enter_async_context(chain.open(url))
+        async with deadline.enforce(settings.timeout):
+            opened = await stack.enter_async_context(follower.open(url))
         if not 200 <= opened.status < 300:
             raise FetchError(
                 Code.PROVIDER_ERROR,
@@ -42,7 +42,7 @@ async def download(session: Session, url: Url, write: Callable[[bytes, int | Non
         _check_size(total or 0, settings.max_download_bytes)
         while not ended:
             goal = size + BYTES_PER_TIMEOUT
-            async with progress.deadline(settings.timeout):
+            async with deadline.enforce(settings.timeout):
                 while size < goal and not ended:
                     piece = await opened.body.read()
                     size, ended = size + len(piece), not piece
@@ -54,7 +54,7 @@ async def download(session: Session, url: Url, write: Callable[[bytes, int | Non
     )
 
 
-def _declared_size(opened: Opened) -> int | None:
+def _declared_size(opened: OpenResponse) -> int | None:
     length = opened.response.header(b"content-length") or ""
     known = length.isdecimal() and len(length) < 20 and not opened.response.header(b"content-encoding")
     return int(length) if known else None

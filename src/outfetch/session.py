@@ -10,21 +10,21 @@ from outfetch.client.fetched_page import Fetched
 from outfetch.convert.detect_type import not_text
 from outfetch.convert.document import Document, Format
 from outfetch.errors import Code, FetchError, UsageError
-from outfetch.excerpts.dispatch import FROM_FULL, part_of, source_of
-from outfetch.excerpts.excerpt import Query, View
+from outfetch.excerpts.dispatch import FROM_FULL, document_to_search, take_excerpt
+from outfetch.excerpts.excerpt import Excerpt, Query
 from outfetch.http.backend import Backend
 from outfetch.loader import BeforeHop, Loader, PageCache
-from outfetch.network.guarded_client import Gate
+from outfetch.network.guarded_client import GuardedClient
 from outfetch.proxy.router import Router
 from outfetch.results import Page, Verdict
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_url
 
 if TYPE_CHECKING:
     import httpx2
 
-    from outfetch.crawl.service import Sites
+    from outfetch.crawl.service import CrawlService
     from outfetch.prompt.ask import Model
 
 _log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class Session:
         self._backend = backend
         self._cache = PageCache(settings.cache_seconds)
         self._opened: tuple[asyncio.AbstractEventLoop, Loader] | None = None
-        self._sites: Sites | None = None
+        self._crawl_service: CrawlService | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -67,25 +67,25 @@ class Session:
         # Connections belong to one event loop, and a program may call asyncio.run many times.
         loop = asyncio.get_running_loop()
         if self._opened is None or self._opened[0] is not loop:
-            self._opened = (loop, Loader(self.settings, Gate(self.settings, self._backend), self._cache))
-            self._sites = None
+            self._opened = (loop, Loader(self.settings, GuardedClient(self.settings, self._backend), self._cache))
+            self._crawl_service = None
         return self._opened[1]
 
     @property
-    def gate(self) -> Gate:
-        return self.loader.gate
+    def client(self) -> GuardedClient:
+        return self.loader.client
 
     @property
     def router(self) -> Router:
-        return self.gate.router
+        return self.client.router
 
     @property
-    def sites(self) -> "Sites":
-        from outfetch.crawl.service import Sites
+    def crawl_service(self) -> "CrawlService":
+        from outfetch.crawl.service import CrawlService
 
         loader = self.loader
-        self._sites = self._sites or Sites(loader, self.settings)
-        return self._sites
+        self._crawl_service = self._crawl_service or CrawlService(loader, self.settings)
+        return self._crawl_service
 
     async def page(self, url: str, query: Query, *, model: "Model | None" = None) -> Page:
         """For a caller who takes only text, so that an image is an error."""
@@ -105,15 +105,17 @@ class Session:
             from outfetch.prompt import ask
 
             model = model or ask.configured_model(self.settings, self._model_client)
-        progress = Progress()
-        async with progress.deadline(self.settings.timeout):
+        deadline = Deadline()
+        async with deadline.enforce(self.settings.timeout):
             if query.max_pages:
-                fetched, seen = await self.sites.answer(target, query, progress)
+                fetched, excerpt = await self.crawl_service.answer(target, query, deadline)
                 copy = query.copy if fetched.no_store and query.format == "links" else ""
-                return Result(_page(url, target, fetched, seen), query.format, seen.start, copy=copy)
-            fetched = await self.loader.load(target, query, progress, before_hop=self.robots_check(target, progress))
+                return Result(_page(url, target, fetched, excerpt), query.format, excerpt.start, copy=copy)
+            fetched = await self.loader.load(target, query, deadline, before_hop=self.robots_check(target, deadline))
             loaded = time.monotonic()
-            fetched, seen, format = await self._seen(target, fetched, query, model if query.prompt else None, progress)
+            fetched, excerpt, format = await self._excerpt(
+                target, fetched, query, model if query.prompt else None, deadline
+            )
         _log.debug(
             "%s: %s in %.1f ms, and its part taken in %.1f ms",
             target.origin,
@@ -121,14 +123,14 @@ class Session:
             (loaded - started) * 1000,
             (time.monotonic() - loaded) * 1000,
         )
-        seen = replace(seen, notes=[*fetched.notes, *fetched.document.notes, *seen.notes])
+        excerpt = replace(excerpt, notes=[*fetched.notes, *fetched.document.notes, *excerpt.notes])
         copy = query.copy if fetched.no_store else ""
-        return Result(_page(url, target, fetched, seen), format, seen.start, fetched.document.image, copy)
+        return Result(_page(url, target, fetched, excerpt), format, excerpt.start, fetched.document.image, copy)
 
     async def check(self, url: str) -> Verdict:
-        target, progress = _parse(url), Progress()
-        async with progress.deadline(self.settings.timeout):
-            clearance, proxy = await self.gate.check(target, progress)
+        target, deadline = _parse(url), Deadline()
+        async with deadline.enforce(self.settings.timeout):
+            clearance, proxy = await self.client.check(target, deadline)
         return Verdict(
             url=str(clearance.url),
             route=clearance.route.value,
@@ -138,46 +140,46 @@ class Session:
             reasons=list(clearance.reasons),
         )
 
-    def robots_check(self, url: Url, progress: Progress) -> BeforeHop | None:
+    def robots_check(self, url: Url, deadline: Deadline) -> BeforeHop | None:
         """What holds a URL that the caller named to robots.txt, if the settings ask for that."""
-        return self.sites.robots_check(url, progress) if self.settings.robots == "always" else None
+        return self.crawl_service.robots_check(url, deadline) if self.settings.robots == "always" else None
 
-    async def _seen(
-        self, target: Url, fetched: Fetched, query: Query, model: "Model | None", progress: Progress
-    ) -> tuple[Fetched, View, Format]:
+    async def _excerpt(
+        self, target: Url, fetched: Fetched, query: Query, model: "Model | None", deadline: Deadline
+    ) -> tuple[Fetched, Excerpt, Format]:
         """The view, with the reading that it was taken from and that reading's format."""
         main = fetched.document
         if main.image:
-            return fetched, View("", False, 0), query.format
+            return fetched, Excerpt("", False, 0), query.format
         full = fetched
 
         async def read_full() -> Document:
             nonlocal full
-            full = await self.loader.in_full(target, fetched, query.copy, progress)
+            full = await self.loader.in_full(target, fetched, query.copy, deadline)
             return full.document
 
-        document = await source_of(main, query, target.fragment, read_full, progress)
+        document = await document_to_search(main, query, target.fragment, read_full, deadline)
         if model:
             from outfetch.prompt import ask
 
-            progress.doing = "waiting for the model's answer"
-            progress.advice = "Ask again, use find instead, or raise the timeout setting."
-            seen = await ask.answer(document, fetched.url.resource, query, model, target.fragment)
+            deadline.doing = "waiting for the model's answer"
+            deadline.advice = "Ask again, use find instead, or raise the timeout setting."
+            excerpt = await ask.answer(document, fetched.url.resource, query, model, target.fragment)
         else:
             # The caller knows which section they want, whatever the server would show.
             fragment = target.fragment or fetched.url.fragment
-            seen = await part_of(document, query, fragment, progress, redirected=not target.fragment)
+            excerpt = await take_excerpt(document, query, fragment, deadline, redirected=not target.fragment)
         if document is main:
-            return fetched, seen, query.format
-        return full._replace(age=fetched.age), replace(seen, notes=[FROM_FULL, *seen.notes]), "full"
+            return fetched, excerpt, query.format
+        return full._replace(age=fetched.age), replace(excerpt, notes=[FROM_FULL, *excerpt.notes]), "full"
 
     def _model_client(self) -> "httpx2.AsyncClient":
         from outfetch.network.httpx_adapter import trusted_client
 
-        return trusted_client(self.gate)
+        return trusted_client(self.client)
 
 
-def _page(url: str, target: Url, fetched: Fetched, seen: View) -> Page:
+def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:
     document = fetched.document
     return Page(
         url=url,
@@ -185,14 +187,14 @@ def _page(url: str, target: Url, fetched: Fetched, seen: View) -> Page:
         status=fetched.status,
         content_type=document.content_type,
         title=document.title,
-        content=seen.content,
-        truncated=seen.truncated or fetched.body_cut or fetched.incomplete,
-        total_chars=seen.total_chars,
-        next_start=seen.next_start,
-        outline=seen.outline,
+        content=excerpt.content,
+        truncated=excerpt.truncated or fetched.body_cut or fetched.incomplete,
+        total_chars=excerpt.total_chars,
+        next_start=excerpt.next_start,
+        outline=excerpt.outline,
         route=fetched.route.value,
         assurance=fetched.assurance.value,
-        notes=seen.notes,
+        notes=excerpt.notes,
         author=document.author,
         published=document.published,
         site=document.site,

@@ -8,9 +8,9 @@ import pytest
 
 from outfetch import FetchError
 from outfetch.client import response_headers
-from outfetch.client.redirects import Chain
+from outfetch.client.redirects import RedirectFollower
 from outfetch.excerpts.excerpt import Query
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import parse_url
 from testnet import ROUTER
 from testnet.http import Raw, Reply, redirect
@@ -195,8 +195,8 @@ async def test_a_chain_that_a_page_caused_uses_allow_hosts_for_that_origin_alone
     async with lab.session(allow_hosts=["example.com", "example.org"]) as session:
 
         def follow(url, initiator):
-            chain = Chain(session.gate, session.settings, Progress(), initiator=initiator)
-            return chain.follow(parse_url(url), "text")
+            follower = RedirectFollower(session.client, session.settings, Deadline(), initiator=initiator)
+            return follower.follow(parse_url(url), "text")
 
         assert (await follow("example.com/away", None)).status == (await follow("example.com/a", URL)).status == 200
         for url in ("example.com/away", "example.org", "http://example.com"):
@@ -213,8 +213,8 @@ async def test_open_streams_any_type_in_bounded_pieces_after_asking_before_each_
         asked.append(url.target)
 
     async with lab.session() as session:
-        chain = Chain(session.gate, session.settings, Progress(), before_hop=before_hop)
-        async with chain.open(URL) as opened:
+        follower = RedirectFollower(session.client, session.settings, Deadline(), before_hop=before_hop)
+        async with follower.open(URL) as opened:
             while piece := await opened.body.read():
                 sizes.append(len(piece))
     assert (asked, opened.url.target, opened.content_type) == (["/", "/film"], "/film", "video/mp4")

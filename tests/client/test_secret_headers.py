@@ -9,9 +9,9 @@ from urllib.parse import quote
 import pytest
 
 from outfetch.client import secret_headers
-from outfetch.client.redirects import Chain
+from outfetch.client.redirects import RedirectFollower
 from outfetch.excerpts.excerpt import Query
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import parse_url
 from testnet import ROUTER
 from testnet.http import Reply, redirect
@@ -57,8 +57,8 @@ async def test_upgrade_https_makes_an_http_url_name_the_https_origin(lab):
 async def test_a_page_of_another_origin_cannot_have_it_sent(lab):
     async with lab.session(**WIKI) as session:
         for initiator in ("example.org", "example.com/docs"):
-            chain = Chain(session.gate, session.settings, Progress(), initiator=parse_url(initiator))
-            await chain.follow(parse_url("example.com"), "text")
+            follower = RedirectFollower(session.client, session.settings, Deadline(), initiator=parse_url(initiator))
+            await follower.follow(parse_url("example.com"), "text")
     assert carried(lab) == [False, True]
 
 

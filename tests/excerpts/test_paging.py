@@ -5,7 +5,7 @@ import pytest
 
 from outfetch import UsageError
 from outfetch.convert.document import Document, Heading
-from outfetch.excerpts.excerpt import Query, view
+from outfetch.excerpts.excerpt import Query, excerpt_of
 
 PIECES = [
     *("word ", "x", "Stop. ", "\n", "\n\n", "\r\n", "\r\n\r\n", "   ", "# Title\n\n", "```\n", "~~~\n", "| a | b |\n"),
@@ -16,11 +16,11 @@ PIECES = [
 def windows(text, **limits):
     parts, start = [], 0
     while start is not None:
-        seen = view(Document(text), Query(start=start, **limits))
-        assert (seen.total_chars, seen.truncated) == (len(text), seen.next_start is not None)
-        assert seen.next_start is None or seen.next_start == start + len(seen.content) > start
-        parts.append(seen.content)
-        start = seen.next_start
+        excerpt = excerpt_of(Document(text), Query(start=start, **limits))
+        assert (excerpt.total_chars, excerpt.truncated) == (len(text), excerpt.next_start is not None)
+        assert excerpt.next_start is None or excerpt.next_start == start + len(excerpt.content) > start
+        parts.append(excerpt.content)
+        start = excerpt.next_start
     return parts
 
 
@@ -69,14 +69,14 @@ def test_a_limit_smaller_than_a_character_still_advances():
 @pytest.mark.parametrize("start", [5, 6, 10**30])
 @pytest.mark.parametrize("find", [None, "hello"])
 def test_past_the_end_nothing_remains(start, find):
-    seen = view(Document("hello"), Query(start=start, find=find))
-    assert (seen.content, seen.next_start, seen.truncated) == ("", None, False)
-    assert "Nothing remains" in seen.notes[0]
+    excerpt = excerpt_of(Document("hello"), Query(start=start, find=find))
+    assert (excerpt.content, excerpt.next_start, excerpt.truncated) == ("", None, False)
+    assert "Nothing remains" in excerpt.notes[0]
 
 
 def test_an_enormous_size_is_no_limit():
-    assert view(Document("hello"), Query(max_chars=10**400)).content == "hello"
-    assert "hello" in view(Document("hello"), Query(max_chars=10**400, find="hello")).content
+    assert excerpt_of(Document("hello"), Query(max_chars=10**400)).content == "hello"
+    assert "hello" in excerpt_of(Document("hello"), Query(max_chars=10**400, find="hello")).content
 
 
 @pytest.mark.parametrize(
@@ -107,23 +107,23 @@ def book(levels, title="Part {}"):
 
 def test_only_a_first_window_that_is_cut_has_the_remaining_headings():
     document = book([1, 2, 3, 2, 2])
-    assert view(document, Query(max_chars=2000)).outline == list(document.headings[2:])
-    assert view(document, Query(max_chars=2000, start=2000)).outline == []
-    assert view(document, Query()).outline == []
+    assert excerpt_of(document, Query(max_chars=2000)).outline == list(document.headings[2:])
+    assert excerpt_of(document, Query(max_chars=2000, start=2000)).outline == []
+    assert excerpt_of(document, Query()).outline == []
 
 
 @pytest.mark.parametrize("title", ["Page {}", "第{}章" + "潮" * 500])
 @pytest.mark.parametrize(("size", "budget"), [(500, 700), (40_000, 3000)])
 def test_the_outline_of_900_pages_is_small_and_spans_them(title, size, budget):
-    seen = view(book([1] * 900, title), Query(max_chars=size))
-    assert sum(len(heading.title.encode()) + 16 for heading in seen.outline) <= budget
-    assert (seen.outline[0].start, seen.outline[-1].start) == (max(size, 1000), 899_000)
-    assert f"shows {len(seen.outline)} of" in seen.notes[0]
+    excerpt = excerpt_of(book([1] * 900, title), Query(max_chars=size))
+    assert sum(len(heading.title.encode()) + 16 for heading in excerpt.outline) <= budget
+    assert (excerpt.outline[0].start, excerpt.outline[-1].start) == (max(size, 1000), 899_000)
+    assert f"shows {len(excerpt.outline)} of" in excerpt.notes[0]
 
 
 def test_a_crowded_outline_keeps_every_chapter():
-    seen = view(book(([1] + [2] * 40) * 10), Query(max_chars=500))
-    assert [heading.start for heading in seen.outline if heading.level == 1] == list(range(41_000, 410_000, 41_000))
+    excerpt = excerpt_of(book(([1] + [2] * 40) * 10), Query(max_chars=500))
+    assert [heading.start for heading in excerpt.outline if heading.level == 1] == list(range(41_000, 410_000, 41_000))
 
 
 TEXT = "Intro.\n\n## Set-up & use\n\nRun [the tool](https://example.com/t) **twice** daily.\n\n## 安装\n\n步骤。"
@@ -152,38 +152,38 @@ GUIDE = Document(
     ],
 )
 def test_a_fragment_gives_its_section_alone(fragment, start):
-    seen = view(GUIDE, Query(), fragment)
+    excerpt = excerpt_of(GUIDE, Query(), fragment)
     # A PDF's page runs to the next page, and this one is the last.
     end = None if start == CHINESE or fragment.startswith("page") else CHINESE - 2
-    assert (seen.content, seen.next_start, seen.truncated) == (TEXT[start:end], end, False)
-    assert f"characters {start} to" in seen.notes[0]
+    assert (excerpt.content, excerpt.next_start, excerpt.truncated) == (TEXT[start:end], end, False)
+    assert f"characters {start} to" in excerpt.notes[0]
 
 
 @pytest.mark.parametrize(("fragment", "noted"), [("gone", 1), ("%ff%", 1), ("footer", 1), ("top", 0), ("/route", 0)])
 def test_any_other_fragment_starts_at_the_top(fragment, noted):
-    seen = view(GUIDE, Query(), fragment)
-    assert (seen.content, len(seen.notes)) == (TEXT, noted)
+    excerpt = excerpt_of(GUIDE, Query(), fragment)
+    assert (excerpt.content, len(excerpt.notes)) == (TEXT, noted)
 
 
 @pytest.mark.parametrize("max_chars", [None, 1, 30, CHINESE - SETUP - 2, CHINESE - SETUP])
 def test_next_start_reads_on_from_a_section_to_the_end(max_chars):
     parts, start = [], 0
     while start is not None:
-        seen = view(GUIDE, Query(start=start, max_chars=max_chars), "s1")
-        parts.append(seen.content)
-        start = seen.next_start
+        excerpt = excerpt_of(GUIDE, Query(start=start, max_chars=max_chars), "s1")
+        parts.append(excerpt.content)
+        start = excerpt.next_start
     assert "".join(parts) == TEXT[SETUP:]
 
 
 def test_a_section_that_is_cut_has_the_outline_of_what_follows():
-    seen = view(GUIDE, Query(max_chars=30), "s1")
-    assert (seen.truncated, seen.outline) == (True, [GUIDE.headings[1]])
+    excerpt = excerpt_of(GUIDE, Query(max_chars=30), "s1")
+    assert (excerpt.truncated, excerpt.outline) == (True, [GUIDE.headings[1]])
 
 
 def test_nothing_follows_the_last_section_of_a_file_that_ends_in_a_newline():
-    seen = view(replace(GUIDE, content=TEXT + "\n"), Query(), "安装")
-    assert (seen.content, seen.next_start, "follows" in seen.notes[0]) == (TEXT[CHINESE:] + "\n", None, False)
+    excerpt = excerpt_of(replace(GUIDE, content=TEXT + "\n"), Query(), "安装")
+    assert (excerpt.content, excerpt.next_start, "follows" in excerpt.notes[0]) == (TEXT[CHINESE:] + "\n", None, False)
 
 
 def test_a_redirects_fragment_only_says_where_to_start():
-    assert view(GUIDE, Query(), "s1", redirected=True).content == TEXT[SETUP:]
+    assert excerpt_of(GUIDE, Query(), "s1", redirected=True).content == TEXT[SETUP:]

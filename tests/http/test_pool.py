@@ -10,7 +10,7 @@ from outfetch.excerpts.excerpt import Query
 from outfetch.http.backend import Backend
 from outfetch.http.decompress import read_small
 from outfetch.http.dial import Checks, Destination, Dialler
-from outfetch.http.errors import BadResponse, ConnectFault
+from outfetch.http.errors import BadResponse, ConnectError
 from outfetch.http.pool import Pool, Request
 from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import parse_url
@@ -54,7 +54,7 @@ async def test_a_connection_is_kept_for_its_own_proxy_alone(lab, authority):
 async def test_bytes_before_the_handshake_are_never_taken_for_the_servers(lab, authority):
     lab.ports[443] = lab.ports[8443]
     async with connect_proxy(lab, early=b"HTTP/1.1 200 OK\r\nContent-Length: 6\r\n\r\nforged") as (proxy, _):
-        with pytest.raises(ConnectFault, match="does not speak TLS"):
+        with pytest.raises(ConnectError, match="does not speak TLS"):
             await pages_through(authority, proxy)
     assert not lab.origin.requests
 
@@ -65,7 +65,7 @@ def test_tls_inside_tls_succeeds_and_fails_cleanly(lab, authority, loop, caplog)
         async with connect_proxy(lab, tls=authority.context()) as (proxy, _):
             assert await pages_through(authority, proxy) == [PAGE.encode()]
             lab.ports[443] = lab.origin.listen(listener("127.0.0.1"), authority.context("example.org"))
-            with pytest.raises(ConnectFault, match="not trusted: Hostname mismatch"):
+            with pytest.raises(ConnectError, match="not trusted: Hostname mismatch"):
                 await pages_through(authority, proxy)
 
     with asyncio.Runner(loop_factory=pytest.importorskip(loop).new_event_loop) as runner:

@@ -13,7 +13,7 @@ import trustme
 
 from outfetch.http import roots
 from outfetch.http.keychain import Keychain
-from outfetch.http.tls import Offer, make_context
+from outfetch.http.tls import TlsOptions, make_context
 from testnet.programs import need
 
 TLS, MAIL = "1.2.840.113635.100.1.3", "1.2.840.113635.100.1.8"
@@ -22,7 +22,7 @@ USER, ADMIN, SYSTEM = range(3)
 
 def test_this_system_has_roots_and_openssl_verifies(monkeypatch):
     monkeypatch.setenv("SSL_CERT_FILE", "no such file" if sys.platform == "linux" else "")
-    context = make_context(Offer(), None)
+    context = make_context(TlsOptions(), None)
     assert (type(context), context.verify_mode, context.check_hostname) == (ssl.SSLContext, ssl.CERT_REQUIRED, True)
     assert context.cert_store_stats()["x509_ca"] > 50
 
@@ -38,7 +38,7 @@ def test_windows_trusts_its_root_store_and_mozillas_roots_less_what_it_distrusts
     monkeypatch.setattr(roots, "sys", SimpleNamespace(platform="win32"))
     monkeypatch.setattr(ssl, "enum_certificates", stores.get, raising=False)
     monkeypatch.delenv("SSL_CERT_FILE", raising=False)
-    trusted = make_context(Offer(), None).get_ca_certs(binary_form=True)
+    trusted = make_context(TlsOptions(), None).get_ca_certs(binary_form=True)
     assert [each in trusted for each in (company, public, mail, seen, banned)] == [True, True, False, False, False]
     assert roots.system_intermediates() == [seen]
 

@@ -12,7 +12,7 @@ from outfetch.guard.first_hop_rules import Reply
 from outfetch.http.decompress import read_small
 from outfetch.http.pool import Request
 from outfetch.network.dns import doh, fake_ip_probe, system
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import parse_url
 from testnet import ORIGIN, ORIGIN6
 from testnet.http import redirect
@@ -206,7 +206,7 @@ async def test_whatever_dns_says_only_public_or_vouched_addresses_are_cleared(la
 class TestWithoutAllowHosts:
     @staticmethod
     async def send(session, url, **options):
-        clearance, response = await session.gate.send(parse_url(url), lambda _: Request([]), Progress(), **options)
+        clearance, response = await session.client.send(parse_url(url), lambda _: Request([]), Deadline(), **options)
         await read_small(response, 10_000)
         return clearance.assurance
 
@@ -221,7 +221,7 @@ class TestWithoutAllowHosts:
             with pytest.raises(FetchError, match="private"):
                 await self.send(session, url, use_allow_hosts=False)
             with pytest.raises(FetchError, match="private"):
-                await session.gate.check(parse_url(url), Progress(), use_allow_hosts=False)
+                await session.client.check(parse_url(url), Deadline(), use_allow_hosts=False)
         assert len(lab.origin.requests) == 1
 
     async def test_an_allowed_connection_is_not_reused(self, lab):

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from outfetch.errors import FetchError
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.workers import pool
 from outfetch.workers.pool import call_in_worker, run_in_worker
 from outfetch.workers.queue import Lane
@@ -56,14 +56,14 @@ async def test_slow_jobs_never_keep_a_quick_one_waiting_and_all_finish(size, at_
 
 async def test_a_call_that_timed_out_in_the_queue_says_so():
     assert pool._lanes[1].try_enter()
-    progress = Progress("converting")
+    deadline = Deadline("converting")
     with pytest.raises(FetchError, match="in the queue"):
-        async with progress.deadline(0.05):
-            await run_in_worker(jobs.pid, size=LARGE, progress=progress)
+        async with deadline.enforce(0.05):
+            await run_in_worker(jobs.pid, size=LARGE, deadline=deadline)
     pool._lanes[1].leave()
-    progress = Progress("converting")
-    assert await run_in_worker(jobs.pid, size=LARGE, progress=progress)
-    assert progress.doing == "converting"
+    deadline = Deadline("converting")
+    assert await run_in_worker(jobs.pid, size=LARGE, deadline=deadline)
+    assert deadline.doing == "converting"
 
 
 async def test_a_worker_that_dies_fails_its_call_and_is_replaced():

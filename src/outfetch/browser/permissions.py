@@ -39,7 +39,7 @@ def rights_of_response(clearance: Clearance, *, is_private: bool, secret: bool) 
     return Rights(clearance.url.origin, allowed, allowed and is_private, secret)
 
 
-class Ledger:
+class FramePermissions:
     """The rights of one page's documents and redirects.
 
     A frame keeps only the rights that all its documents share, since the old one may still run after the next has

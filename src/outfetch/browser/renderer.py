@@ -20,8 +20,8 @@ from outfetch.convert.document import Document, Format
 from outfetch.convert.html import blocked_pages
 from outfetch.convert.run import read_async
 from outfetch.errors import FetchError
-from outfetch.network.guarded_client import Gate
-from outfetch.runtime.deadline import Progress
+from outfetch.network.guarded_client import GuardedClient
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_location
 
@@ -36,23 +36,23 @@ _LATE = "it did not finish in time. Its scripts may never end; if they are only 
 
 
 class Renderer:
-    def __init__(self, gate: Gate, settings: Settings) -> None:
-        self._gate = gate
+    def __init__(self, client: GuardedClient, settings: Settings) -> None:
+        self._client = client
         self._settings = settings
         self._browser = Browser(settings.browser, settings.browser_sandbox)
 
     async def aclose(self) -> None:
         await self._browser.aclose()
 
-    async def render(self, static: Fetched, url: Url, format: Format, progress: Progress) -> tuple[Fetched, bool]:
+    async def render(self, static: Fetched, url: Url, format: Format, deadline: Deadline) -> tuple[Fetched, bool]:
         """The rendered reading and True, or else `static` with a note that names the cause, and False.
 
         `static` is the ordinary fetch of `url`, with its body. One that is not HTML comes back as it is.
         """
         if static.document.content_type not in _HTML_TYPES or not static.body:
             return static, False
-        progress.doing, progress.advice = f"rendering the page from {static.url.authority}", ""
-        seconds = min(progress.seconds_left, self._settings.timeout)
+        deadline.doing, deadline.advice = f"rendering the page from {static.url.authority}", ""
+        seconds = min(deadline.seconds_left, self._settings.timeout)
         try:
             if blocked_pages.CHALLENGE in static.document.notes:
                 raise BrowserError("outfetch does not try to pass bot challenges.")
@@ -68,14 +68,14 @@ class Renderer:
         return static._replace(notes=(*static.notes, f"The page was not rendered: {cause}")), False
 
     async def _rendered(self, static: Fetched, url: Url, format: Format, settling_ends: float) -> Fetched:
-        requests = Subrequests(self._gate, self._settings, static, url)
+        requests = Subrequests(self._client, self._settings, static, url)
         traffic = Traffic(requests.answer)
         async with contextlib.aclosing(traffic), self._browser.tab(traffic) as tab:
             await tab.navigate(str(static.url._replace(fragment=static.url.fragment or url.fragment)))
             outcome = await settle(tab, settling_ends)
             shown = await snapshot(tab, self._settings.max_bytes)
             notes = (*static.notes, *_notes(requests, traffic, outcome, shown, await withheld(tab)))
-        named = self._gate.prepare(url)
+        named = self._client.prepare(url)
         final_url = _final_url(static.url, masked(self._settings, named, shown.url))
         body = masked(self._settings, named, _source(shown, is_app=static.document.needs_script))
         document = await read_async(body, _CONTENT_TYPE, final_url.resource, format=format)
@@ -115,7 +115,7 @@ def _with_scripts_run(document: Document) -> Document:
 
 def _notes(requests: Subrequests, traffic: Traffic, outcome: Outcome, shown: Snapshot, held: Withheld) -> Iterator[str]:
     """They give counts and never a host or URL, which the page could fill with words of its own."""
-    gaps = [f"{count} of its requests {loss.value}" for loss, count in requests.losses.items()]
+    gaps = [f"{count} of its requests {reason.value}" for reason, count in requests.dropped.items()]
     if traffic.is_capped:
         gaps.append(f"it went past the limit of {MAX_REQUESTS} requests")
     if outcome.tried_socket:

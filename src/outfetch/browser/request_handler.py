@@ -10,7 +10,7 @@ from functools import partial
 from w3lib.encoding import html_to_unicode
 
 from outfetch.browser.interception import Reply, Request
-from outfetch.browser.permissions import Ledger, Rights, rights_of_response
+from outfetch.browser.permissions import FramePermissions, Rights, rights_of_response
 from outfetch.client.fetched_page import Fetched
 from outfetch.client.secret_headers import masked, secret_headers
 from outfetch.convert.detect_type import media_type
@@ -21,8 +21,8 @@ from outfetch.guard.local_names import is_local_name
 from outfetch.guard.redirects import check_redirect
 from outfetch.http import pool
 from outfetch.http.decompress import ACCEPT_ENCODING, Body
-from outfetch.network.guarded_client import Gate
-from outfetch.runtime.deadline import Progress
+from outfetch.network.guarded_client import GuardedClient
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_location
 
@@ -39,7 +39,7 @@ _DOCUMENT_TYPES = ("", "text/html", "application/xhtml+xml", "text/plain", "appl
 _DENIED_STATUSES = (401, 403, 429)
 
 
-class Loss(Enum):
+class DropReason(Enum):
     """Why a request brought nothing. The value completes "N of the page's requests ..."."""
 
     REFUSED = "got refused by the guard"
@@ -49,25 +49,25 @@ class Loss(Enum):
 
 
 class _Lost(Exception):
-    def __init__(self, loss: Loss) -> None:
-        self.loss = loss
+    def __init__(self, reason: DropReason) -> None:
+        self.reason = reason
 
 
 class Subrequests:
-    def __init__(self, gate: Gate, settings: Settings, static: Fetched, named: Url) -> None:
+    def __init__(self, client: GuardedClient, settings: Settings, static: Fetched, named: Url) -> None:
         """`static` is the page as it was fetched without a browser, and `named` the URL that the caller gave."""
-        self._gate = gate
+        self._client = client
         self._settings = settings
         self._static: Fetched | None = static
-        self._named = gate.prepare(named)
-        self._ledger = Ledger()
+        self._named = client.prepare(named)
+        self._permissions = FramePermissions()
         self._bytes_left = MAX_PAGE_BYTES
         self._streams: set[str] = set()
         self._top = static.url
         self.status = static.status
         """That of the page's last document, which a script may have replaced."""
         self.assurance = static.assurance
-        self.losses: Counter[Loss] = Counter()
+        self.dropped: Counter[DropReason] = Counter()
 
     async def answer(self, request: Request) -> Reply | None:
         if (static := self._static) and request.is_top and request.is_document:
@@ -78,26 +78,26 @@ class Subrequests:
         try:
             return await self._fetch(request)
         except _Lost as lost:
-            loss = lost.loss
+            reason = lost.reason
         except TimeoutError:
-            loss = Loss.FAILED
+            reason = DropReason.FAILED
         except FetchError as error:
             refused = error.code in (Code.BLOCKED_URL, Code.REDIRECT_BLOCKED, Code.INVALID_URL)
-            loss = Loss.REFUSED if refused else Loss.FAILED
-        log.debug("a request of the page to %s: %s", request.url.split("/")[2].rpartition("@")[2], loss.name)
-        self._count(request, loss)
+            reason = DropReason.REFUSED if refused else DropReason.FAILED
+        log.debug("a request of the page to %s: %s", request.url.split("/")[2].rpartition("@")[2], reason.name)
+        self._count(request, reason)
         return None
 
-    def _count(self, request: Request, loss: Loss) -> None:
+    def _count(self, request: Request, reason: DropReason) -> None:
         # A page without one of its style sheets has all of its words.
-        if request.type != "Stylesheet" or loss is Loss.REFUSED:
-            self.losses[loss] += 1
+        if request.type != "Stylesheet" or reason is DropReason.REFUSED:
+            self.dropped[reason] += 1
 
     def _replay(self, request: Request, static: Fetched) -> Reply:
         """The page itself, which need not be asked for twice."""
         if static.clearance and request.url == static.url.resource:
             rights = self._rights(static.clearance, secret=not static.left_origin)
-            self._ledger.record(request, rights, is_redirect=False)
+            self._permissions.record(request, rights, is_redirect=False)
         # The browser must take the body as the reader did, even where the server's label is wrong or missing.
         media = "application/xhtml+xml" if "xhtml" in media_type(static.content_type) else "text/html"
         charset = html_to_unicode(static.content_type, static.body, url=static.url.resource)[0].replace("_", "-")
@@ -105,7 +105,7 @@ class Subrequests:
         return Reply(static.status, [*headers, (b"Content-Type", f"{media}; charset={charset}".encode())], static.body)
 
     async def _fetch(self, request: Request) -> Reply:
-        asker = self._ledger.rights_of(request)
+        asker = self._permissions.rights_of(request)
         url = parse_location(request.url, self._top)._replace(fragment="")
         is_page = request.is_top and request.is_document
         if is_page:
@@ -113,10 +113,10 @@ class Subrequests:
         self._spend(len(request.body))
         is_foreign_file = request.type in ("Script", "Stylesheet") and url.host != self._top.host
         async with asyncio.timeout(_FOREIGN_FILE_SECONDS if is_foreign_file else None):
-            clearance, response = await self._gate.send(
+            clearance, response = await self._client.send(
                 url,
                 lambda cleared: self._request_for(cleared, request, asker),
-                Progress(),
+                Deadline(),
                 use_allow_hosts=asker.may_use_allow_hosts(url.origin),
             )
         try:
@@ -126,11 +126,11 @@ class Subrequests:
         finally:
             await response.aclose()
         secret = asker.may_send_secret(clearance.url.origin)
-        self._ledger.record(request, self._rights(clearance, secret=secret), is_redirect=is_redirect)
+        self._permissions.record(request, self._rights(clearance, secret=secret), is_redirect=is_redirect)
         if is_page and not is_redirect:
             self._top, self.status = url, response.status
         elif response.status >= 500 or response.status in _DENIED_STATUSES:
-            self._count(request, Loss.FAILED)
+            self._count(request, DropReason.FAILED)
         reply = Reply(response.status, response.headers, body)
         return self._masked(reply) if secret else reply
 
@@ -161,7 +161,7 @@ class Subrequests:
         media = media_type(response.header(b"content-type"))
         is_attachment = (response.header(b"content-disposition") or "").lower().startswith("attachment")
         if request.is_document and (is_attachment or media not in _DOCUMENT_TYPES):
-            raise _Lost(Loss.NOT_A_PAGE)
+            raise _Lost(DropReason.NOT_A_PAGE)
         body, pieces = Body(response), []
         with contextlib.suppress(TimeoutError):
             async with asyncio.timeout(_EVENT_STREAM_SECONDS if media == "text/event-stream" else None):
@@ -175,11 +175,11 @@ class Subrequests:
     def _spend(self, count: int) -> None:
         self._bytes_left -= count
         if self._bytes_left < 0:
-            raise _Lost(Loss.TOO_LARGE)
+            raise _Lost(DropReason.TOO_LARGE)
 
     def _rights(self, clearance: Clearance, *, secret: bool) -> Rights:
         # Behind a forwarder or a proxy, an allowed name's addresses are not seen, and it may well be a public site.
-        url, around = clearance.url, self._gate.surroundings()
+        url, around = clearance.url, self._client.surroundings()
         kinds = {around.kind(address) for address in ((url.address,) if url.address else clearance.addresses)}
         seen_private = bool(kinds) and kinds.isdisjoint((Kind.PUBLIC, Kind.PLACEHOLDER))
         is_private = seen_private or (not url.address and is_local_name(url.name))

@@ -5,7 +5,7 @@ import sys
 
 from outfetch.cli import terminal
 from outfetch.convert.document import FORMATS
-from outfetch.excerpts.excerpt import View
+from outfetch.excerpts.excerpt import Excerpt
 from outfetch.results import Page
 
 
@@ -22,7 +22,7 @@ def add_content_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--find", metavar="TEXT", help="print only the passages that best match")
 
 
-def show_content(shown: Page | View, notes: list[str]) -> None:
+def show_content(shown: Page | Excerpt, notes: list[str]) -> None:
     if shown.content:
         terminal.show(shown.content)
     for note in notes:

@@ -19,9 +19,9 @@ from outfetch.convert.limits import cut_note, limit_for
 from outfetch.convert.registry import HTML, OFFICE, OFFICE_TYPES
 from outfetch.convert.run import expect_one_page, read_async
 from outfetch.errors import UsageError
-from outfetch.excerpts.dispatch import FROM_FULL, part_of, source_of
-from outfetch.excerpts.excerpt import Query, View
-from outfetch.runtime.deadline import Progress
+from outfetch.excerpts.dispatch import FROM_FULL, document_to_search, take_excerpt
+from outfetch.excerpts.excerpt import Excerpt, Query
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_url
 
@@ -61,19 +61,19 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     content_type = args.content_type or _type_by_name(args.file)
     body, cut = _load(args.file, content_type, settings)
     explanation = asyncio.run(_explain(body, content_type, url, query, settings.timeout)) if args.explain else None
-    document, seen = asyncio.run(_read(body, content_type, url, query, settings.timeout))
-    notes = [*([cut_note(len(body))] if cut else []), *document.notes, *seen.notes]
+    document, excerpt = asyncio.run(_read(body, content_type, url, query, settings.timeout))
+    notes = [*([cut_note(len(body))] if cut else []), *document.notes, *excerpt.notes]
     if args.json:
-        record = {name: getattr(document, name) for name in _DESCRIPTION} | asdict(seen)
+        record = {name: getattr(document, name) for name in _DESCRIPTION} | asdict(excerpt)
         del record["start"]
-        record |= {"truncated": seen.truncated or cut, "notes": notes}
+        record |= {"truncated": excerpt.truncated or cut, "notes": notes}
         terminal.show_json(record | ({"explanation": _as_record(explanation)} if explanation else {}))
     elif explanation:
         terminal.show(_as_text(explanation))
         for note in notes:
             terminal.warn(note)
     else:
-        show_content(seen, notes)
+        show_content(excerpt, notes)
     return 0
 
 
@@ -99,19 +99,19 @@ def _load(name: str, content_type: str | None, settings: Settings) -> tuple[byte
 
 async def _read(
     body: bytes, content_type: str | None, url: Url | None, query: Query, seconds: float
-) -> tuple[Document, View]:
+) -> tuple[Document, Excerpt]:
     expect_one_page()
-    progress = Progress("converting", "Raise --timeout.")
-    convert = partial(read_async, body, content_type, url.resource if url else None, progress=progress)
+    deadline = Deadline("converting", "Raise --timeout.")
+    convert = partial(read_async, body, content_type, url.resource if url else None, deadline=deadline)
     fragment = url.fragment if url else ""
-    async with progress.deadline(seconds):
+    async with deadline.enforce(seconds):
         main = await convert(format=query.format)
         if main.image:
             raise detect_type.not_text(main.content_type)
-        document = await source_of(main, query, fragment, partial(convert, format="full"), progress)
+        document = await document_to_search(main, query, fragment, partial(convert, format="full"), deadline)
         if document is not main:
             document = replace(document, notes=(*document.notes, FROM_FULL))
-        return document, await part_of(document, query, fragment, progress)
+        return document, await take_excerpt(document, query, fragment, deadline)
 
 
 async def _explain(
@@ -126,10 +126,10 @@ async def _explain(
     from outfetch.convert.explain import explain
     from outfetch.workers.pool import run_in_worker
 
-    progress = Progress("converting", "Raise --timeout.")
-    async with progress.deadline(seconds):
+    deadline = Deadline("converting", "Raise --timeout.")
+    async with deadline.enforce(seconds):
         return await run_in_worker(
-            explain, body, content_type, address, query.format, size=len(body), progress=progress
+            explain, body, content_type, address, query.format, size=len(body), deadline=deadline
         )
 
 

@@ -9,7 +9,7 @@ from outfetch.client.fetched_page import Fetched
 from outfetch.crawl.filenames import file_path
 from outfetch.errors import Code, FetchError, UsageError
 from outfetch.excerpts.excerpt import Query
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.files import replacing
 from outfetch.session import Session
 from outfetch.urls.url import parse_url
@@ -23,9 +23,9 @@ async def save_site(
         raise UsageError(f"--max-pages with -o saves pages as Markdown, so it takes no --format {query.format}.")
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. With --max-pages, -o takes a folder.")
-    progress = Progress()
-    async with progress.deadline(session.settings.timeout):
-        crawl = await session.sites.crawl(parse_url(url), query, max_pages, progress, timed=False)
+    deadline = Deadline()
+    async with deadline.enforce(session.settings.timeout):
+        crawl = await session.crawl_service.crawl(parse_url(url), query, max_pages, deadline, timed=False)
     saved = 0
     with closing(terminal.StatusLine()) as status:
         async with aclosing(crawl.pages()) as pages:
@@ -35,7 +35,7 @@ async def save_site(
                 if as_json:
                     status.close()
                     terminal.show_json({"url": fetched.url.resource, "file": str(path)})
-                status.show(f"{saved} of at most {max_pages} pages, {crawl.tally.bytes / 1e6:.1f} MB")
+                status.show(f"{saved} of at most {max_pages} pages, {crawl.stats.bytes / 1e6:.1f} MB")
     for note in [*crawl.notes(), f"Saved {saved} {'page' if saved == 1 else 'pages'} in {folder}."]:
         terminal.warn(note)
     return 0 if saved else terminal.FAILED

@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Opened:
+class OpenResponse:
     """A response whose body has not been read yet."""
 
     clearance: Clearance
@@ -57,7 +57,7 @@ class Opened:
         return Body(self.response)
 
 
-class Received(NamedTuple):
+class ResponseBody(NamedTuple):
     data: bytes
     content_type: str | None
     """The type to read `data` as."""
@@ -68,7 +68,7 @@ class Received(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-async def receive(opened: Opened, settings: Settings) -> Received:
+async def receive(opened: OpenResponse, settings: Settings) -> ResponseBody:
     content_type, failed, stopwatch = opened.content_type, opened.status >= 400, Stopwatch()
     length = opened.response.header(b"content-length") or ""
     declared = float(length) if length.isascii() and length.isdigit() else 0
@@ -77,32 +77,34 @@ async def receive(opened: Opened, settings: Settings) -> Received:
         detect_type.check_type(content_type)
         if PDF.has_type(detect_type.media_type(content_type)):
             Limit(PDF, settings.max_pdf_bytes).check(declared)
-    head, fault = await _first(opened.body, detect_type.SNIFF_BYTES)
+    head, error = await _first(opened.body, detect_type.SNIFF_BYTES)
     if not failed:
         limit = limit_for(content_type, head, settings, opened.url.resource)
     elif as_text := _as_text(content_type, head, settings):
         content_type, limit = as_text
     else:
-        return Received(b"", content_type, left_out=True, notes=("The error's body is not text, and was left out.",))
+        return ResponseBody(
+            b"", content_type, left_out=True, notes=("The error's body is not text, and was left out.",)
+        )
     limit.check(declared)
-    data, fault = (head, fault) if fault else await _first(opened.body, limit.most + 1)
+    data, error = (head, error) if error else await _first(opened.body, limit.most + 1)
     log.debug("%s: received %d bytes in %d ms", opened.url.authority, len(data), stopwatch.ms)
     data, cut = limit.apply(data)
-    if cut or not fault:
-        return Received(data, content_type, limit.reader.binary, cut, notes=(cut_note(len(data)),) if cut else ())
+    if cut or not error:
+        return ResponseBody(data, content_type, limit.reader.binary, cut, notes=(cut_note(len(data)),) if cut else ())
     if limit.reader.binary or not (data or failed):
-        raise fault
+        raise error
     note = (
         f"The response ended early, after {len(data):,} bytes, so its end may be missing. Fetch it again for the rest."
     )
-    return Received(data, content_type, incomplete=True, notes=(note,))
+    return ResponseBody(data, content_type, incomplete=True, notes=(note,))
 
 
 async def _first(body: Body, count: int) -> tuple[bytes, IncompleteBody | None]:
     try:
         return await body.first(count), None
-    except IncompleteBody as fault:
-        return body.unread, fault
+    except IncompleteBody as error:
+        return body.unread, error
 
 
 def _as_text(content_type: str | None, head: bytes, settings: Settings) -> tuple[str | None, Limit] | None:

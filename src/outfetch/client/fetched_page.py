@@ -5,14 +5,14 @@ import time
 from typing import NamedTuple
 
 from outfetch.client import response_headers, secret_headers
-from outfetch.client.body import Opened, Received
-from outfetch.client.request_headers import Requests
+from outfetch.client.body import OpenResponse, ResponseBody
+from outfetch.client.request_headers import HeaderBuilder
 from outfetch.convert.detect_type import media_type
 from outfetch.convert.document import Document, Format
 from outfetch.convert.run import read_async
 from outfetch.guard.decisions import Assurance, Clearance, Route
 from outfetch.http.interfaces import Headers
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.urls.url import Url
 
@@ -52,18 +52,18 @@ class Fetched(NamedTuple):
 
 
 async def read_response(
-    opened: Opened, body: Received, format: Format, requests: Requests, progress: Progress
+    opened: OpenResponse, body: ResponseBody, format: Format, header_builder: HeaderBuilder, deadline: Deadline
 ) -> Fetched:
-    """Convert `body`, with every echo of the secrets of `requests` masked."""
+    """Convert `body`, with every echo of the secrets of `header_builder` masked."""
     url, response, stopwatch = opened.url, opened.response, Stopwatch()
-    progress.doing, progress.advice = f"converting the page from {url.authority}", ""
-    data = body.data if body.binary else secret_headers.masked(requests.settings, requests.named, body.data)
+    deadline.doing, deadline.advice = f"converting the page from {url.authority}", ""
+    data = body.data if body.binary else secret_headers.masked(header_builder.settings, header_builder.named, body.data)
     if body.left_out:
         read = Document("", content_type=media_type(body.content_type))
     else:
-        read = await read_async(data, body.content_type, url.resource, format=format, progress=progress)
+        read = await read_async(data, body.content_type, url.resource, format=format, deadline=deadline)
     log.debug("%s: read as %s in %d ms", url.authority, format, stopwatch.ms)
-    document = secret_headers.masked_document(requests.settings, requests.named, read)
+    document = secret_headers.masked_document(header_builder.settings, header_builder.named, read)
     notes = [*opened.notes, *response_headers.notes(response, document), *body.notes]
     if data != body.data or document.content != read.content:
         notes.append(secret_headers.MASKED)
@@ -81,7 +81,7 @@ async def read_response(
         incomplete=body.incomplete,
         retry_after=opened.retry_after,
         received=time.time(),
-        headers=requests.cookies_set_by(url) + response.headers,
+        headers=header_builder.cookies_set_by(url) + response.headers,
         clearance=opened.clearance,
-        left_origin=requests.left_origin,
+        left_origin=header_builder.left_origin,
     )

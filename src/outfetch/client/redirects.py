@@ -7,18 +7,18 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import partial
 
 from outfetch.client import response_headers, secret_headers
-from outfetch.client.body import Opened, receive
+from outfetch.client.body import OpenResponse, receive
 from outfetch.client.fetched_page import Fetched, read_response
-from outfetch.client.request_headers import Requests
+from outfetch.client.request_headers import HeaderBuilder
 from outfetch.convert.document import Document, Format
 from outfetch.errors import Code, FetchError
 from outfetch.guard.decisions import Assurance
 from outfetch.guard.redirects import check_redirect
 from outfetch.http.decompress import read_small
-from outfetch.http.errors import ConnectionDropped, NetworkFault
+from outfetch.http.errors import ConnectionDropped, NetworkError
 from outfetch.http.pool import Response
-from outfetch.network.guarded_client import Gate
-from outfetch.runtime.deadline import Progress
+from outfetch.network.guarded_client import GuardedClient
+from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_location
@@ -34,7 +34,7 @@ _DRAIN_SECONDS = 0.1
 _RETRY_SECONDS = 1.0
 
 
-class Chain:
+class RedirectFollower:
     """One fetch of one URL, with the notes and the assurance that its hops gather.
 
     `initiator` is the URL that the caller named, where that URL caused this fetch, as in a crawl. Hops to any other
@@ -42,20 +42,20 @@ class Chain:
     raise.
     """
 
-    _requests: Requests
+    _header_builder: HeaderBuilder
 
     def __init__(
         self,
-        gate: Gate,
+        client: GuardedClient,
         settings: Settings,
-        progress: Progress,
+        deadline: Deadline,
         *,
         initiator: Url | None = None,
         before_hop: Callable[[Url], Awaitable[None]] | None = None,
     ) -> None:
-        self._gate = gate
+        self._client = client
         self._settings = settings
-        self._progress = progress
+        self._deadline = deadline
         self._initiator = initiator and self._upgraded(initiator)
         self._before_hop = before_hop
         self._source: Url | None = None
@@ -74,32 +74,32 @@ class Chain:
         while True:
             async with self.open(url, accept=accept) as opened:
                 body = await receive(opened, self._settings)
-            with _blaming(self._source):
-                fetched = await read_response(opened, body, format, self._requests, self._progress)
+            with _naming_redirect_source(self._source):
+                fetched = await read_response(opened, body, format, self._header_builder, self._deadline)
             if not (target := _refresh_target(opened, fetched.document)):
                 return fetched
             url = self._redirect(opened, target)
 
     @contextlib.asynccontextmanager
-    async def open(self, url: Url, *, accept: str = "*/*") -> AsyncIterator[Opened]:
+    async def open(self, url: Url, *, accept: str = "*/*") -> AsyncIterator[OpenResponse]:
         """The response at the end of `url`'s redirects, of any status and type. It is closed on the way out."""
         if self._source is None:
             url = self._prepare(url)
-            self._requests = Requests(self._settings, named=self._initiator or url)
-            if secret_headers.withheld_from_http(self._settings, self._requests.named):
+            self._header_builder = HeaderBuilder(self._settings, named=self._initiator or url)
+            if secret_headers.withheld_from_http(self._settings, self._header_builder.named):
                 self._notes.append(secret_headers.NEEDS_HTTPS)
         opened = await self._hop(url, accept)
         while (location := opened.response.location()) is not None:
             await _drain(opened.response)
             opened = await self._hop(self._redirect(opened, location), accept)
-        self._progress.doing = f"receiving the body from {opened.url.authority}"
+        self._deadline.doing = f"receiving the body from {opened.url.authority}"
         try:
-            with _blaming(self._source):
+            with _naming_redirect_source(self._source):
                 yield opened
         finally:
             await opened.response.aclose()
 
-    async def _hop(self, url: Url, accept: str) -> Opened:
+    async def _hop(self, url: Url, accept: str) -> OpenResponse:
         """Send one hop, and once more if this chain has not yet retried and the failure may pass."""
         try:
             opened = await self._send(url, accept)
@@ -115,40 +115,40 @@ class Chain:
                 or not self._may_retry(wait := asked)
             ):
                 return opened
-            self._requests.keep_cookies(opened.url, opened.response)
+            self._header_builder.keep_cookies(opened.url, opened.response)
             await _drain(opened.response)
         self._retried = True
         log.debug("%s: retrying in %g s", url.authority, wait)
-        self._progress.doing = f"waiting to ask {url.authority} again"
+        self._deadline.doing = f"waiting to ask {url.authority} again"
         await asyncio.sleep(wait)
         return await self._send(url, accept)
 
     def _may_retry(self, wait: float) -> bool:
-        return not self._retried and wait + _RETRY_SECONDS < self._progress.seconds_left
+        return not self._retried and wait + _RETRY_SECONDS < self._deadline.seconds_left
 
-    async def _send(self, url: Url, accept: str) -> Opened:
+    async def _send(self, url: Url, accept: str) -> OpenResponse:
         if self._before_hop:
             await self._before_hop(url)
-        self._requests.go_to(url)
-        request_for, stopwatch = partial(self._requests.build, accept=accept), Stopwatch()
-        with _blaming(self._source):
-            clearance, response = await self._gate.send(
-                url, request_for, self._progress, use_allow_hosts=self._may_be_private(url)
+        self._header_builder.go_to(url)
+        request_for, stopwatch = partial(self._header_builder.build, accept=accept), Stopwatch()
+        with _naming_redirect_source(self._source):
+            clearance, response = await self._client.send(
+                url, request_for, self._deadline, use_allow_hosts=self._may_be_private(url)
             )
         path = url.target.partition("?")[0]
         log.debug("%s%s: status %d after %d ms", url.origin, path, response.status, stopwatch.ms)
         self._assurance = self._assurance.weaker(clearance.assurance)
         self._notes += [note for note in clearance.notes if note not in self._notes]
-        return Opened(clearance, response, self._assurance, tuple(self._notes))
+        return OpenResponse(clearance, response, self._assurance, tuple(self._notes))
 
-    def _redirect(self, opened: Opened, location: str) -> Url:
+    def _redirect(self, opened: OpenResponse, location: str) -> Url:
         """Where `location` leads, if the settings let this chain go there."""
         self._source = source = opened.url
-        self._requests.keep_cookies(opened.url, opened.response)
-        with _blaming(source):
+        self._header_builder.keep_cookies(opened.url, opened.response)
+        with _naming_redirect_source(source):
             # Masked first, so that no URL, error or log can hold a secret that the server echoed.
             url = self._prepare(
-                parse_location(secret_headers.masked(self._settings, self._requests.named, location), source)
+                parse_location(secret_headers.masked(self._settings, self._header_builder.named, location), source)
             )
         self._redirects += 1
         if self._redirects > self._settings.max_redirects:
@@ -162,7 +162,7 @@ class Chain:
         return url if "#" in location else url._replace(fragment=source.fragment)
 
     def _prepare(self, url: Url) -> Url:
-        return self._gate.prepare(url, use_allow_hosts=self._may_be_private(url))
+        return self._client.prepare(url, use_allow_hosts=self._may_be_private(url))
 
     def _may_be_private(self, url: Url) -> bool:
         return self._initiator is None or self._upgraded(url).origin == self._initiator.origin
@@ -171,7 +171,7 @@ class Chain:
         return url.as_https() if self._settings.upgrade_https and url.scheme == "http" else url
 
 
-def _refresh_target(opened: Opened, document: Document) -> str | None:
+def _refresh_target(opened: OpenResponse, document: Document) -> str | None:
     """Where a `Refresh` header or a `<meta>` refresh leads, if it stands for a redirect."""
     if opened.status >= 400:
         return None
@@ -189,7 +189,7 @@ async def _drain(response: Response) -> None:
 
 
 @contextlib.contextmanager
-def _blaming(source: Url | None) -> Iterator[None]:
+def _naming_redirect_source(source: Url | None) -> Iterator[None]:
     """Say in an error where a URL that the caller never typed came from."""
     try:
         yield
@@ -197,6 +197,6 @@ def _blaming(source: Url | None) -> Iterator[None]:
         if source is None:
             raise
         remark = f"(Reached by a redirect from {source.origin}.)"
-        if isinstance(error, NetworkFault):
+        if isinstance(error, NetworkError):
             raise error.with_advice(remark) from None
         raise FetchError(error.code, f"{error.message} {remark}") from None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from outfetch.client.cookies import Cookies
 
 
-class Requests:
+class HeaderBuilder:
     def __init__(self, settings: Settings, named: Url) -> None:
         """`named` is the URL that the caller gave. Its origin is sent its secrets until a hop leaves it."""
         self.settings = settings

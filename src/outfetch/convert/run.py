@@ -12,7 +12,7 @@ from outfetch.errors import UsageError
 from outfetch.workers.offload import INLINE_BYTES
 
 if TYPE_CHECKING:
-    from outfetch.runtime.deadline import Progress
+    from outfetch.runtime.deadline import Deadline
 
 _BLOCKING_SECONDS = 60
 # The most that is only decoded on the event loop. `python -m benchmarks.hostile` shows the worst that it can cost.
@@ -44,7 +44,7 @@ async def read_async(
     url: str | None,
     *,
     format: Format = "markdown",
-    progress: "Progress | None" = None,
+    deadline: "Deadline | None" = None,
 ) -> Document:
     """As `read`, but where a cancellation or the caller's deadline stops it. An image is returned, not refused."""
     reader = _checked_reader(body, content_type, url, format)
@@ -62,7 +62,7 @@ async def read_async(
     from outfetch.workers.pool import run_in_worker
 
     return await run_in_worker(
-        read_here, *arguments, size=len(body), progress=progress, subject=reader.name, module=reader.module or None
+        read_here, *arguments, size=len(body), deadline=deadline, subject=reader.name, module=reader.module or None
     )
 
 

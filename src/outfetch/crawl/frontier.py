@@ -37,7 +37,7 @@ _SIDE_PAGE = re.compile(
 )
 
 
-class Lead(NamedTuple):
+class ScoredLink(NamedTuple):
     """What one page or sitemap says of another page."""
 
     key: str
@@ -73,13 +73,13 @@ class Frontier:
         self._weights: dict[int, float] = {}
         self._weighed_at = 0
 
-    def add(self, leads: Iterable[Lead], depth: int, source: Hits = ()) -> None:
+    def add(self, scored_links: Iterable[ScoredLink], depth: int, source: Hits = ()) -> None:
         """`source` is how the page that has these links matched the query."""
-        leads = list(leads)
+        scored_links = list(scored_links)
         # A page that links to a few others says more about each than a table of contents does.
-        inherited = self._share(source) ** 2 / math.sqrt(1 + len(leads) / 10)
+        inherited = self._share(source) ** 2 / math.sqrt(1 + len(scored_links) / 10)
         changed = []
-        for key, target, text, hits in leads:
+        for key, target, text, hits in scored_links:
             known = self.candidates.get(key)
             if known is None:
                 if len(self.candidates) >= MAX_CANDIDATES:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from outfetch.convert.html.link_list import MAX_CHARS, Link, absolute, link_list, markdown_links, page_links
-from outfetch.crawl.frontier import MAX_CANDIDATES, Hits, Lead
+from outfetch.crawl.frontier import MAX_CANDIDATES, Hits, ScoredLink
 from outfetch.crawl.robots import allows
 from outfetch.crawl.scope import Scope, page_key, page_target
 from outfetch.crawl.sitemaps import parse_sitemap
@@ -20,13 +20,13 @@ _WORD = re.compile(r"[a-z0-9]+")
 _EXTENSION = re.compile(r"(?:/index)?\.\w{2,5}$")
 
 
-class Survey(NamedTuple):
-    leads: list[Lead]
+class PageScores(NamedTuple):
+    scored_links: list[ScoredLink]
     hits: Hits
     """Of the page's own content."""
 
 
-class Listing(NamedTuple):
+class PageList(NamedTuple):
     """What llms.txt or a sitemap holds."""
 
     links: str
@@ -35,21 +35,21 @@ class Listing(NamedTuple):
     size: int
 
 
-def read_listing(body: bytes, url: str, scope: Scope, is_sitemap: bool) -> Listing:
+def read_page_list(body: bytes, url: str, scope: Scope, is_sitemap: bool) -> PageList:
     if _HTML.match(body):
-        return Listing("", (), len(body))  # Many sites answer every path with their front page.
+        return PageList("", (), len(body))  # Many sites answer every path with their front page.
     if is_sitemap:
         urls, is_index, size = parse_sitemap(body)
         if is_index:
             # Only a few are read, and those of a large site are often named after its folders.
             folders = set(_WORD.findall(scope.folder.lower()))
             urls.sort(key=lambda each: -len(folders.intersection(_WORD.findall(each.lower()))))
-            return Listing("", tuple(urls[:_MAX_SITEMAPS]), size)
+            return PageList("", tuple(urls[:_MAX_SITEMAPS]), size)
         links: Iterable[Link] = (Link(absolute(each, url), "") for each in urls)
     else:
         links, size = markdown_links(body.decode("utf-8-sig", "replace"), url), len(body)
     in_scope = (link for link in links if scope.holds(page_target(link.url, scope.origin) or "?"))
-    return Listing(pack(in_scope, scope.origin), (), size)
+    return PageList(pack(in_scope, scope.origin), (), size)
 
 
 def site_map(read: list[tuple[str, str]], unread: list[tuple[str, str]], origin: str, rules: str) -> tuple[str, int]:
@@ -82,7 +82,7 @@ def unpack(links: str) -> list[list[str]]:
     return [line.split("\t") for line in links.split("\n") if line]
 
 
-def survey(links: str, content: str, scope: Scope, query: str | None) -> Survey:
+def score_page(links: str, content: str, scope: Scope, query: str | None) -> PageScores:
     """What a page with these packed links and this content tells a crawl that looks for `query`."""
     labels: dict[str, list[str]] = defaultdict(list)
     texts: dict[str, str] = {}
@@ -99,8 +99,10 @@ def survey(links: str, content: str, scope: Scope, query: str | None) -> Survey:
         for target, found in zip(owners, label_hits(query, named), strict=True):
             if found:
                 hits[target].add(found)
-    leads = [Lead(page_key(target), target, texts[target], frozenset(hits.get(target, ()))) for target in targets]
-    return Survey(leads, page_hits(query, content) if query else ())
+    scored_links = [
+        ScoredLink(page_key(target), target, texts[target], frozenset(hits.get(target, ()))) for target in targets
+    ]
+    return PageScores(scored_links, page_hits(query, content) if query else ())
 
 
 def _words(target: str, scope: Scope) -> str:

@@ -4,32 +4,39 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator
 
-from outfetch.crawl.link_scores import Listing, read_listing
-from outfetch.crawl.politeness import Manners
+from outfetch.crawl.link_scores import PageList, read_page_list
+from outfetch.crawl.politeness import Politeness
 from outfetch.crawl.scope import Scope
 from outfetch.crawl.sitemaps import MAX_BYTES
 from outfetch.errors import FetchError
 from outfetch.loader import Loader
 from outfetch.runtime.cache import Cache
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import Url, parse_location
-from outfetch.workers.offload import compute
+from outfetch.workers.offload import offload
 
 _log = logging.getLogger(__name__)
 
 MAX_FILES = 20
 MAX_TOTAL_BYTES = 20_000_000
-_ABSENT = Listing("", (), 0)
+_ABSENT = PageList("", (), 0)
 
 
-class Listings:
+class PageLists:
     """The lists that one crawl reads. `start` is its first page, and `named` the URL that the caller named."""
 
     def __init__(
-        self, loader: Loader, manners: Manners, cache: Cache[Listing], named: Url, start: Url, scope: Scope, fresh: bool
+        self,
+        loader: Loader,
+        politeness: Politeness,
+        cache: Cache[PageList],
+        named: Url,
+        start: Url,
+        scope: Scope,
+        fresh: bool,
     ) -> None:
         self._loader = loader
-        self._manners = manners
+        self._politeness = politeness
         self._cache = cache
         self._named = named
         self._start = start
@@ -38,11 +45,11 @@ class Listings:
         self.cut = False
         """Whether a limit left some of them unread."""
 
-    async def llms_txt(self, ends: float) -> AsyncIterator[Listing]:
+    async def llms_txt(self, ends: float) -> AsyncIterator[PageList]:
         for url in self._usual_places("llms.txt"):
-            yield await self._listing(url, ends, is_sitemap=False)
+            yield await self._page_list(url, ends, is_sitemap=False)
 
-    async def sitemaps(self, declared: tuple[str, ...], ends: float) -> AsyncIterator[Listing]:
+    async def sitemaps(self, declared: tuple[str, ...], ends: float) -> AsyncIterator[PageList]:
         """Those that robots.txt declares, or else the usual ones. A manual often has its own, in its folder."""
         usual = self._usual_places("sitemap.xml")
         waiting = [*usual[:-1], *self._urls(declared)] if declared else usual
@@ -54,11 +61,11 @@ class Listings:
                 return
             url = waiting.pop(0)
             seen.add(url)
-            listing = await self._listing(url, ends, is_sitemap=True)
-            size += listing.size
-            self.cut |= listing.size >= MAX_BYTES
-            yield listing
-            waiting = [each for each in dict.fromkeys(self._urls(listing.sitemaps) + waiting) if each not in seen]
+            page_list = await self._page_list(url, ends, is_sitemap=True)
+            size += page_list.size
+            self.cut |= page_list.size >= MAX_BYTES
+            yield page_list
+            waiting = [each for each in dict.fromkeys(self._urls(page_list.sitemaps) + waiting) if each not in seen]
 
     def _usual_places(self, name: str) -> list[Url]:
         folders = dict.fromkeys((self._scope.folder, "/"))
@@ -71,7 +78,7 @@ class Listings:
                 urls.append(parse_location(location, self._start))
         return urls
 
-    async def _listing(self, url: Url, ends: float, *, is_sitemap: bool) -> Listing:
+    async def _page_list(self, url: Url, ends: float, *, is_sitemap: bool) -> PageList:
         key = (url.resource, self._scope, self._named.origin)
         if not self._fresh and (kept := self._cache.get(key)):
             return kept
@@ -79,13 +86,13 @@ class Listings:
             body, base, lasting = await self._download(url, ends)
             # Compressed, a small body may be a large one.
             size = len(body) * (1000 if body.startswith(b"\x1f\x8b") else 1)
-            listing = await compute(read_listing, body, base.resource, self._scope, is_sitemap, size=size)
+            page_list = await offload(read_page_list, body, base.resource, self._scope, is_sitemap, size=size)
         except FetchError as error:
             _log.debug("%s: a list of pages was not read: %s", url.origin, error.code)
             return _ABSENT
         if lasting:
-            self._cache.put(key, listing, 2 * len(listing.links) + 2 * sum(map(len, listing.sitemaps)))
-        return listing
+            self._cache.put(key, page_list, 2 * len(page_list.links) + 2 * sum(map(len, page_list.sitemaps)))
+        return page_list
 
     async def _download(self, url: Url, ends: float) -> tuple[bytes, Url, bool]:
         """The body, the URL that gave it, and whether asking again would give the same."""
@@ -95,17 +102,17 @@ class Listings:
             nonlocal hops
             hops += 1
             if hops > 1:
-                await self._manners.check(hop, self._named)
-                await self._manners.pace(hop).wait(ends)
+                await self._politeness.check(hop, self._named)
+                await self._politeness.limiter(hop).wait(ends)
 
-        await self._manners.check(url, self._named)
-        pace, progress = self._manners.pace(url), Progress()
+        await self._politeness.check(url, self._named)
+        limiter, deadline = self._politeness.limiter(url), Deadline()
         async with (
-            pace.turn(ends),
-            progress.deadline(self._loader.settings.timeout / 2),
-            self._loader.chain(progress, initiator=self._named, before_hop=before_hop).open(url) as opened,
+            limiter.turn(ends),
+            deadline.enforce(self._loader.settings.timeout / 2),
+            self._loader.follower(deadline, initiator=self._named, before_hop=before_hop).open(url) as opened,
         ):
-            paused = pace.heed(opened.status, opened.retry_after)
+            paused = limiter.back_off_if_asked(opened.status, opened.retry_after)
             # A short error page is read too, which keeps the connection.
             body = await opened.body.first(MAX_BYTES if opened.status == 200 else 65536)
         return body[:MAX_BYTES] if opened.status == 200 else b"", opened.url, opened.status < 500 and not paused

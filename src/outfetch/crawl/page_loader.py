@@ -6,15 +6,15 @@ from typing import NamedTuple
 from outfetch.client.fetched_page import Fetched
 from outfetch.convert.document import weight
 from outfetch.crawl.link_scores import site_links
-from outfetch.crawl.politeness import Forbidden, Manners
+from outfetch.crawl.politeness import Forbidden, Politeness
 from outfetch.crawl.scope import page_key
 from outfetch.errors import Code, FetchError
 from outfetch.excerpts.excerpt import Query
 from outfetch.loader import BeforeHop, Loader
 from outfetch.runtime.cache import Cache
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import Url
-from outfetch.workers.offload import compute
+from outfetch.workers.offload import offload
 
 # The page cache is too small for a crawl, as it keeps each body too.
 _CACHE_BYTES = 64_000_000
@@ -55,26 +55,26 @@ def new_cache(seconds: float) -> "Cache[Outcome]":
     return Cache(seconds, _CACHE_BYTES, max_entries=_CACHE_ENTRIES)
 
 
-class Visits:
+class PageLoader:
     """The page requests of one crawl. `named` is the URL that the caller named, and `query` has the format."""
 
-    def __init__(self, loader: Loader, manners: Manners, cache: Cache[Outcome], named: Url, query: Query) -> None:
+    def __init__(self, loader: Loader, politeness: Politeness, cache: Cache[Outcome], named: Url, query: Query) -> None:
         self._loader = loader
-        self._manners = manners
+        self._politeness = politeness
         self._cache = cache
         self._named = named
         self._query = query
 
-    async def first(self, progress: Progress, before_hop: BeforeHop | None) -> Visited:
+    async def first(self, deadline: Deadline, before_hop: BeforeHop | None) -> Visited:
         """The page that the caller named, of any status. It fails as any fetch does."""
         key = ("named", self._named.resource, self._named.has_credentials)
         if isinstance(kept := self._kept(key), Visited):
             return kept
-        fetched = await self._loader.load(self._named, self._query, progress, before_hop=before_hop)
+        fetched = await self._loader.load(self._named, self._query, deadline, before_hop=before_hop)
         if not fetched.age:
-            pace = self._manners.pace(fetched.url)
-            pace.mark()
-            pace.heed(fetched.status, fetched.retry_after)
+            limiter = self._politeness.limiter(fetched.url)
+            limiter.mark()
+            limiter.back_off_if_asked(fetched.status, fetched.retry_after)
         visited = await _with_links(fetched)
         if fetched.status < 400:
             self._keep(key, visited)
@@ -82,23 +82,23 @@ class Visits:
 
     async def visit(self, url: Url, seconds: float, ends: float) -> Outcome:
         """Raises Forbidden or MustWait. The page has `seconds`, once the host's pace lets it start."""
-        await self._manners.check(url, self._named)
+        await self._politeness.check(url, self._named)
         key = (url.origin, page_key(url.target))
         if kept := self._kept(key):
             return kept
-        pace = self._manners.pace(url)
+        limiter = self._politeness.limiter(url)
         try:
             for _ in range(2):
-                async with pace.turn(ends):
+                async with limiter.turn(ends):
                     # Another call may have read it while this one waited.
                     if kept := self._kept(key):
                         return kept
-                    progress = Progress()
-                    async with progress.deadline(seconds):
+                    deadline = Deadline()
+                    async with deadline.enforce(seconds):
                         fetched = await self._loader.load(
-                            url, self._query, progress, initiator=self._named, before_hop=self._within_page(url, ends)
+                            url, self._query, deadline, initiator=self._named, before_hop=self._within_page(url, ends)
                         )
-                    if not pace.heed(fetched.status, fetched.retry_after):
+                    if not limiter.back_off_if_asked(fetched.status, fetched.retry_after):
                         break
             outcome: Outcome
             if not _same_page(fetched.url, url):
@@ -127,8 +127,8 @@ class Visits:
             if not _same_page(hop, url):
                 raise _Redirected(hop)
             if hops > 1:
-                await self._manners.check(hop, self._named)
-                await self._manners.pace(hop).wait(ends)
+                await self._politeness.check(hop, self._named)
+                await self._politeness.limiter(hop).wait(ends)
 
         return before_hop
 
@@ -152,7 +152,7 @@ class Visits:
 async def _with_links(fetched: Fetched) -> Visited:
     body, content = fetched.body, fetched.document.content
     size = len(body) or len(content)
-    links = await compute(site_links, body, fetched.content_type, fetched.url, content, size=size)
+    links = await offload(site_links, body, fetched.content_type, fetched.url, content, size=size)
     return Visited(fetched._replace(body=b""), links, size)
 
 

@@ -14,9 +14,9 @@ from outfetch.crawl.robots import MAX_BYTES, Robots, allows, parse_robots
 from outfetch.errors import Code, FetchError
 from outfetch.loader import Loader
 from outfetch.runtime.cache import Cache
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import Url
-from outfetch.workers.offload import compute
+from outfetch.workers.offload import offload
 
 _log = logging.getLogger(__name__)
 
@@ -25,7 +25,7 @@ REQUESTS_AT_ONCE = 4
 _LONGEST_WAIT = 120.0
 _FIRST_PAUSE = 1.0
 _DELAY_AFTER_PAUSE = 0.25
-_PACE_SECONDS = 3600.0
+_LIMITER_SECONDS = 3600.0
 # Enough for one call, whatever cache_seconds is, and the most that RFC 9309 allows.
 _ROBOTS_SECONDS = (60.0, 86_400.0)
 
@@ -43,7 +43,7 @@ class MustWait(Exception):
     """The host asks for a longer wait than the call has left."""
 
 
-class Pace:
+class RateLimiter:
     """When the next request to one host may start."""
 
     def __init__(self) -> None:
@@ -75,7 +75,7 @@ class Pace:
     def mark(self) -> None:
         self._last = time.monotonic()
 
-    def heed(self, status: int, retry_after: float | None) -> bool:
+    def back_off_if_asked(self, status: int, retry_after: float | None) -> bool:
         """Pauses if a response asks for that, and returns whether it did."""
         if status != 429 and (status != 503 or retry_after is None):
             return False
@@ -91,25 +91,25 @@ class Pace:
         return max(self._last + max(self.crawl_delay, _DELAY_AFTER_PAUSE * self._pauses), self._paused_until)
 
 
-class Manners:
+class Politeness:
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         least, most = _ROBOTS_SECONDS
         self._robots: Cache[Robots] = Cache(min(max(loader.settings.cache_seconds, least), most), 8_000_000)
         self._reading: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._paces: Cache[Pace] = Cache(_PACE_SECONDS)
+        self._limiters: Cache[RateLimiter] = Cache(_LIMITER_SECONDS)
 
-    def pace(self, url: Url) -> Pace:
-        pace = self._paces.get(url.name) or Pace()
-        self._paces.put(url.name, pace, 0)
-        return pace
+    def limiter(self, url: Url) -> RateLimiter:
+        limiter = self._limiters.get(url.name) or RateLimiter()
+        self._limiters.put(url.name, limiter, 0)
+        return limiter
 
     async def check(self, url: Url, named: Url) -> None:
         """Raises Forbidden unless robots.txt allows `url`. `named` is the URL that the caller named."""
         if url.target == "/robots.txt":
             return
         rules = (await self.robots(url, named)).rules
-        if not await compute(allows, rules, url.resource, size=len(rules)):
+        if not await offload(allows, rules, url.resource, size=len(rules)):
             _log.debug("%s: robots.txt forbids a page", url.origin)
             raise Forbidden(f"The robots.txt of {url.origin} forbids this page.")
 
@@ -120,22 +120,22 @@ class Manners:
             if robots is None:
                 robots = await self._read(url._replace(target="/robots.txt", fragment=""), named)
                 self._robots.put(url.origin, robots, 2 * len(robots.rules))
-                self.pace(url).mark()
-        self.pace(url).crawl_delay = robots.crawl_delay
+                self.limiter(url).mark()
+        self.limiter(url).crawl_delay = robots.crawl_delay
         return robots
 
     async def _read(self, url: Url, named: Url) -> Robots:
-        progress, unread = Progress(), f"The robots.txt of {url.origin} could not be read"
+        deadline, unread = Deadline(), f"The robots.txt of {url.origin} could not be read"
         try:
             async with (
-                progress.deadline(self._loader.settings.timeout / 2),
-                self._loader.chain(progress, initiator=named).open(url) as opened,
+                deadline.enforce(self._loader.settings.timeout / 2),
+                self._loader.follower(deadline, initiator=named).open(url) as opened,
             ):
                 body = await opened.body.first(MAX_BYTES + 1) if opened.status < 300 else b""
             if opened.status != 429 and opened.status < 500:
-                return await compute(parse_robots, body, size=len(body))
+                return await offload(parse_robots, body, size=len(body))
         except FetchError as error:
             raise Forbidden(f"{unread}, which forbids every page. {error.message}", error.code, error.code) from None
-        self.pace(url).heed(opened.status, opened.retry_after)
+        self.limiter(url).back_off_if_asked(opened.status, opened.retry_after)
         cause = f"HTTP {opened.status}"
         raise Forbidden(f"{unread} ({cause}), which forbids every page for now.", cause=cause)

@@ -6,10 +6,10 @@ from dataclasses import replace
 
 from outfetch.crawl.crawler import CrawledPage
 from outfetch.crawl.frontier import is_side_page
-from outfetch.excerpts.excerpt import Query, View
+from outfetch.excerpts.excerpt import Excerpt, Query
 from outfetch.excerpts.find.many_pages import Source, best_of_pages
 from outfetch.text import shorten
-from outfetch.workers.offload import compute
+from outfetch.workers.offload import offload
 
 DEFAULT_CHARS = 6000
 # This bounds the time and the memory of ranking. Past it, the pages that match least are left out.
@@ -24,7 +24,7 @@ _READ_ON = (
 )
 
 
-async def search(pages: list[CrawledPage], query: Query) -> View:
+async def search(pages: list[CrawledPage], query: Query) -> Excerpt:
     words = query.find or ""
     total = sum(len(page.fetched.document.content) for page in pages)
     sources: list[Source] = []
@@ -34,14 +34,14 @@ async def search(pages: list[CrawledPage], query: Query) -> View:
             size += len(source.document.content)
             sources.append(source)
     budget = replace(query.budget, chars=query.max_chars or DEFAULT_CHARS)
-    found = await compute(best_of_pages, sources, words, budget, size=size)
+    found = await offload(best_of_pages, sources, words, budget, size=size)
     if not found.text:
         notes = [f'No passage matches "{shorten(words)}". Try other words, in the language of the site.']
     else:
         notes = [_READ_ON, *["More passages match than fit here: use more specific words."] * found.more]
     if len(sources) < len(pages):
         notes.append(f"The {len(pages) - len(sources)} pages that match least were too much text to search as well.")
-    return View(found.text, False, total, notes=notes)
+    return Excerpt(found.text, False, total, notes=notes)
 
 
 def best_first(pages: list[CrawledPage]) -> list[Source]:

@@ -7,102 +7,102 @@ from outfetch.client.fetched_page import Fetched
 from outfetch.client.secret_headers import masked
 from outfetch.convert.document import Document, weight
 from outfetch.crawl.crawler import Crawl, CrawledPage, Plan
-from outfetch.crawl.link_scores import Listing, site_map
-from outfetch.crawl.page_lists import Listings
-from outfetch.crawl.page_loader import Visits, new_cache
-from outfetch.crawl.politeness import Forbidden, Manners
+from outfetch.crawl.link_scores import PageList, site_map
+from outfetch.crawl.page_lists import PageLists
+from outfetch.crawl.page_loader import PageLoader, new_cache
+from outfetch.crawl.politeness import Forbidden, Politeness
 from outfetch.crawl.scope import scope_of
 from outfetch.crawl.search import search
 from outfetch.errors import FetchError, UsageError
-from outfetch.excerpts.dispatch import part_of
-from outfetch.excerpts.excerpt import Query, View
+from outfetch.excerpts.dispatch import take_excerpt
+from outfetch.excerpts.excerpt import Excerpt, Query
 from outfetch.loader import BeforeHop, Loader
 from outfetch.runtime.cache import Cache
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url
-from outfetch.workers.offload import compute
+from outfetch.workers.offload import offload
 
 # The crawl ends this long before the deadline, or a third of the timeout if that is less, to leave time for ranking.
 _RANKING_SECONDS = 3.0
 
 
-class Sites:
+class CrawlService:
     """What a session's crawls share: their manners, and the pages and lists that they have read."""
 
     def __init__(self, loader: Loader, settings: Settings) -> None:
         self._loader = loader
         self._settings = settings
-        self._manners = Manners(loader)
+        self._politeness = Politeness(loader)
         self._pages = new_cache(settings.cache_seconds)
-        self._listings: Cache[Listing] = Cache(settings.cache_seconds, 16_000_000)
+        self._page_lists: Cache[PageList] = Cache(settings.cache_seconds, 16_000_000)
         self._maps: Cache[tuple[Fetched, Document]] = Cache(settings.cache_seconds, 16_000_000)
 
-    def robots_check(self, named: Url, progress: Progress) -> BeforeHop:
+    def robots_check(self, named: Url, deadline: Deadline) -> BeforeHop:
         """Holds each hop of a URL that the caller named to robots.txt."""
 
         async def before_hop(url: Url) -> None:
             # A refusal by the guard is the better message.
-            await self._loader.gate.check(url, progress)
-            progress.doing = f"reading the robots.txt of {url.authority}"
+            await self._loader.client.check(url, deadline)
+            deadline.doing = f"reading the robots.txt of {url.authority}"
             try:
-                await self._manners.check(url, named)
+                await self._politeness.check(url, named)
             except Forbidden as error:
                 advice = 'The setting robots = "always" applies it to pages that you name.'
                 raise FetchError(error.code, f"{error.message} {advice}") from None
 
         return before_hop
 
-    async def crawl(self, named: Url, query: Query, max_pages: int, progress: Progress, *, timed: bool) -> Crawl:
-        """Reads the first page within the deadline of `progress`. If `timed`, the whole crawl keeps to it."""
+    async def crawl(self, named: Url, query: Query, max_pages: int, deadline: Deadline, *, timed: bool) -> Crawl:
+        """Reads the first page within the deadline of `deadline`. If `timed`, the whole crawl keeps to it."""
         timeout = self._settings.timeout
-        visits = Visits(self._loader, self._manners, self._pages, named, replace(query, start=0))
+        page_loader = PageLoader(self._loader, self._politeness, self._pages, named, replace(query, start=0))
         always = self._settings.robots == "always"
-        first = await visits.first(progress, self.robots_check(named, progress) if always else None)
+        first = await page_loader.first(deadline, self.robots_check(named, deadline) if always else None)
         start = first.fetched.url
         scope = scope_of(named, start, first.links.split("\n"))
         plan = Plan(named, scope, query.find, max_pages, timeout)
         if timed:
-            plan = plan._replace(page_seconds=timeout / 2, ends=progress.ends - min(_RANKING_SECONDS, timeout / 3))
-        listings = Listings(self._loader, self._manners, self._listings, named, start, scope, query.fresh)
-        return Crawl(plan, first, visits, listings, self._manners)
+            plan = plan._replace(page_seconds=timeout / 2, ends=deadline.ends - min(_RANKING_SECONDS, timeout / 3))
+        page_lists = PageLists(self._loader, self._politeness, self._page_lists, named, start, scope, query.fresh)
+        return Crawl(plan, first, page_loader, page_lists, self._politeness)
 
-    async def answer(self, named: Url, query: Query, progress: Progress) -> tuple[Fetched, View]:
+    async def answer(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt]:
         """The first page, and the view of the site. The view's notes are all that the call has."""
         if query.format == "links":
-            fetched, listed = await self._map(named, query, progress)
-            seen = await part_of(listed, query, "", progress)
-            return fetched, replace(seen, notes=[*fetched.notes, *listed.notes, *seen.notes])
+            fetched, listed = await self._map(named, query, deadline)
+            excerpt = await take_excerpt(listed, query, "", deadline)
+            return fetched, replace(excerpt, notes=[*fetched.notes, *listed.notes, *excerpt.notes])
         if query.start:
             raise UsageError("start is an offset in one page. To read on, pass that page's URL without max_pages.")
-        crawl, pages = await self._read(named, query, progress)
-        progress.doing, progress.advice = "ranking the passages of the site", "Lower max_pages, or raise the timeout."
-        seen = await search(pages, query)
+        crawl, pages = await self._read(named, query, deadline)
+        deadline.doing, deadline.advice = "ranking the passages of the site", "Lower max_pages, or raise the timeout."
+        excerpt = await search(pages, query)
         fetched = crawl.first.fetched
-        content = masked(self._settings, named, seen.content)  # A sitemap's URLs have not been masked.
-        return fetched, replace(seen, content=content, notes=[*fetched.notes, *crawl.notes(), *seen.notes])
+        content = masked(self._settings, named, excerpt.content)  # A sitemap's URLs have not been masked.
+        return fetched, replace(excerpt, content=content, notes=[*fetched.notes, *crawl.notes(), *excerpt.notes])
 
-    async def _read(self, named: Url, query: Query, progress: Progress) -> tuple[Crawl, list[CrawledPage]]:
-        crawl = await self.crawl(named, query, query.max_pages or 1, progress, timed=True)
-        progress.doing, progress.advice = "reading the pages of the site", ""
+    async def _read(self, named: Url, query: Query, deadline: Deadline) -> tuple[Crawl, list[CrawledPage]]:
+        crawl = await self.crawl(named, query, query.max_pages or 1, deadline, timed=True)
+        deadline.doing, deadline.advice = "reading the pages of the site", ""
         async with contextlib.aclosing(crawl.pages()) as pages:
             return crawl, [page async for page in pages]
 
-    async def _map(self, named: Url, query: Query, progress: Progress) -> tuple[Fetched, Document]:
+    async def _map(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Document]:
         key = (named.resource, named.has_credentials, query.max_pages)
         # A second crawl might find other pages, and the windows would not join.
         if query.start and not query.fresh and (kept := self._maps.get((key, query.copy)) or self._maps.get((key, ""))):
             return kept
-        crawl, pages = await self._read(named, replace(query, format="markdown"), progress)
+        crawl, pages = await self._read(named, replace(query, format="markdown"), deadline)
         # The list holds the titles and links of every page.
         no_store = crawl.first.fetched.no_store or any(page.fetched.no_store for page in pages)
         fetched = crawl.first.fetched._replace(no_store=no_store)
         read = [(page.fetched.url.target, page.fetched.document.title) for page in pages]
         unread = [(candidate.target, candidate.text) for candidate in crawl.frontier.waiting()]
         size = 100 * (len(read) + len(unread)) + len(crawl.rules) * len(unread) // 100
-        content, forbidden = await compute(site_map, read, unread, crawl.plan.scope.origin, crawl.rules, size=size)
-        crawl.tally.forbidden += forbidden
-        crawl.tally.left -= forbidden
+        content, forbidden = await offload(site_map, read, unread, crawl.plan.scope.origin, crawl.rules, size=size)
+        crawl.stats.forbidden += forbidden
+        crawl.stats.left -= forbidden
         listed = Document(masked(self._settings, named, content), notes=tuple(crawl.notes()))
         self._maps.put(
             (key, query.copy if no_store else ""), (fetched, listed), weight(listed) + weight(fetched.document)

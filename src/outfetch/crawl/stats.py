@@ -17,7 +17,7 @@ class Stop(Enum):
 
 
 @dataclass(slots=True)
-class Tally:
+class CrawlStats:
     read: int = 0
     cached: int = 0
     cut: int = 0

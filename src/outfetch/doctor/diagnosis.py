@@ -32,12 +32,12 @@ class Diagnosis:
 async def diagnose(urls: Sequence[Url], settings: Settings) -> Diagnosis:
     async with Session(settings) as session:
         hosts = await asyncio.gather(*(examine(url, session) for url in urls))
-        gate, around = session.gate, session.gate.surroundings()
+        client, around = session.client, session.client.surroundings()
         found = [
             findings.pool(hosts, around, settings),
-            await findings.doh(hosts, gate, settings),
-            await findings.forwarder(hosts, gate),
-            await findings.router(hosts, gate),
+            await findings.doh(hosts, client, settings),
+            await findings.forwarder(hosts, client),
+            await findings.router(hosts, client),
         ]
     lines = [line for finding in found for line in finding.lines]
     return Diagnosis(hosts, lines, _verdict(hosts, found, around, settings), all(host.fetched for host in hosts))

@@ -11,7 +11,7 @@ from outfetch.guard.addresses import Kind
 from outfetch.guard.decisions import NoWitness
 from outfetch.guard.first_hop_rules import FirstHop
 from outfetch.guard.local_network import Surroundings
-from outfetch.network.guarded_client import Gate
+from outfetch.network.guarded_client import GuardedClient
 from outfetch.settings.schema import DEFAULT_FALLBACK_DOH_URLS, Settings
 from outfetch.urls.ip import Network
 from outfetch.urls.url import parse_url
@@ -50,7 +50,7 @@ def _how_found(pool: Network, around: Surroundings) -> str:
     return "built in" if pool in fake_ip_ranges.BUILT_IN else "discovered by probing"
 
 
-async def doh(hosts: list[HostReport], gate: Gate, settings: Settings) -> Finding:
+async def doh(hosts: list[HostReport], client: GuardedClient, settings: Settings) -> Finding:
     asked = [host for host in hosts if host.primary]
     if working := [host.primary.source for host in asked if host.primary and not host.primary.failure]:
         return Finding([f"DoH: works ({working[0]})"])
@@ -58,7 +58,7 @@ async def doh(hosts: list[HostReport], gate: Gate, settings: Settings) -> Findin
         return Finding(['DoH: off (verify = "off")' if settings.verify == "off" else "DoH: not needed, so not asked"])
     fallbacks = [answer for host in asked for answer in host.fallbacks]
     with contextlib.suppress(FetchError):
-        fallbacks = fallbacks or await gate.views.near(parse_url(_NEUTRAL_URL), asked[0].proxy)
+        fallbacks = fallbacks or await client.views.near(parse_url(_NEUTRAL_URL), asked[0].proxy)
     if working := [answer.source for answer in fallbacks if not answer.failure]:
         return Finding([f"DoH: doh_urls gives no answer, so {working[0]} is asked where an address is needed"])
     lines = ["DoH: does not work, so outfetch cannot learn the real address of a name."]
@@ -69,30 +69,30 @@ async def doh(hosts: list[HostReport], gate: Gate, settings: Settings) -> Findin
     return Finding([*lines, f"    doh_urls = {json.dumps(others)}"], "Set doh_urls as above.")
 
 
-async def forwarder(hosts: list[HostReport], gate: Gate) -> Finding:
+async def forwarder(hosts: list[HostReport], client: GuardedClient) -> Finding:
     host = next((host for host in hosts if host.forwarded), None)
     if host is None:
-        return Finding(["Controller: not needed, so not asked"] if gate.witness else [])
+        return Finding(["Controller: not needed, so not asked"] if client.witness else [])
     who, addresses = "Proxy" if host.proxy else "Forwarder", sorted(host.answers, key=lambda each: each.version)
-    if not gate.checker.reads_tcp_table():
+    if not client.checker.reads_tcp_table():
         unseen = "this system does not show outfetch its TCP connections"
-    elif not gate.checker.is_visible(host.url, host.proxy, addresses):
+    elif not client.checker.is_visible(host.url, host.proxy, addresses):
         unseen = "it is on another machine, or passes connections on to one"
     else:
         unseen = ""
-    if gate.witness:
+    if client.witness:
         try:
-            await gate.witness.ready(host.proxy)
+            await client.witness.ready(host.proxy)
         except NoWitness as error:
             lines = [f"Controller: forwarder_api does not work: {error}. Its usual values are:", *_CONTROLLERS]
             return Finding(lines, "Correct forwarder_api, as the Controller line says.")
-        if gate.witness.tells_addresses:
+        if client.witness.tells_addresses:
             return Finding(["Controller: works, so your domain rules hold"])
     if not unseen:
         lines = [f"{who}: on this machine, where outfetch sees what it dials. Your domain rules hold for https."]
     else:
         lines = [f"{who}: {unseen}. So outfetch asks it for addresses, not names, and domain rules do not apply."]
-    if gate.witness:
+    if client.witness:
         return Finding([*lines, "Controller: answers, but names no address, as sing-box does. So it changes nothing"])
     if not unseen:
         hint = "Controller: not needed. For direct rules on plain http too, forwarder_api could name it:"
@@ -102,12 +102,12 @@ async def forwarder(hosts: list[HostReport], gate: Gate) -> Finding:
     return Finding(lines, "If a site needs your domain rules, set forwarder_api as above.")
 
 
-async def router(hosts: list[HostReport], gate: Gate) -> Finding:
-    around = gate.surroundings()
+async def router(hosts: list[HostReport], client: GuardedClient) -> Finding:
+    around = client.surroundings()
     public = [(each, host.url.port) for host in hosts for each in host.addresses if around.kind(each) is Kind.PUBLIC]
     if not public:
         return Finding([])
-    if await gate.first_hop.role(*public[0]) is FirstHop.INTERCEPTS or gate.first_hop.reports_expiry:
+    if await client.first_hop.role(*public[0]) is FirstHop.INTERCEPTS or client.first_hop.reports_expiry:
         return Finding(["Router: answers probes, so its own public address is refused"])
     return Finding(
         [

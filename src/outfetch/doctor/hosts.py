@@ -10,7 +10,7 @@ from outfetch.guard.decisions import Doubt, Opinion, Route
 from outfetch.guard.doh_rules import can_go_without_records
 from outfetch.guard.local_network import Surroundings
 from outfetch.guard.rules import screen
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.session import Session
 from outfetch.urls.ip import Address
 from outfetch.urls.proxy import Proxy
@@ -41,7 +41,7 @@ class HostReport:
 async def examine(url: Url, session: Session) -> HostReport:
     report = HostReport(url)
     try:
-        async with Progress(f"looking up {url.host}").deadline(session.settings.timeout):
+        async with Deadline(f"looking up {url.host}").enforce(session.settings.timeout):
             await _look_up(report, session)
         page = await session.page(str(url), Query())
     except FetchError as error:
@@ -53,36 +53,36 @@ async def examine(url: Url, session: Session) -> HostReport:
 
 
 async def _look_up(report: HostReport, session: Session) -> None:
-    gate, url = session.gate, report.url
-    allowed = screen(url, session.settings, gate.surroundings())
-    routes = await gate.router.routes(url)
+    client, url = session.client, report.url
+    allowed = screen(url, session.settings, client.surroundings())
+    routes = await client.router.routes(url)
     report.lines.append(("route", ", then ".join(f"proxy {route}" if route else "no proxy" for route in routes)))
     report.proxy = routes[0]
     if report.proxy:
         report.lines.append(("DNS", "not asked: the proxy resolves the name"))
     else:
-        answers = await gate.system.answers(url)
-        around = gate.surroundings()
+        answers = await client.system.answers(url)
+        around = client.surroundings()
         report.answers = around.without_noise(answers)
         for answer in answers:
             ignored = "" if answer in report.answers else ", ignored"
             report.lines.append(("DNS", _described(answer, around) + ignored))
-    placeholders = [answer for answer in report.answers if gate.surroundings().kind(answer) is Kind.PLACEHOLDER]
+    placeholders = [answer for answer in report.answers if client.surroundings().kind(answer) is Kind.PLACEHOLDER]
     report.forwarded = bool(report.proxy or placeholders)
     if report.forwarded and not (allowed or url.address or session.settings.verify == "off"):
-        doubt = Doubt(Route.PROXY, "", visible=gate.checker.is_visible(url, report.proxy, placeholders))
+        doubt = Doubt(Route.PROXY, "", visible=client.checker.is_visible(url, report.proxy, placeholders))
         await _ask_real_records(report, session, doubt)
 
 
 async def _ask_real_records(report: HostReport, session: Session, doubt: Doubt) -> None:
-    gate, url, settings = session.gate, report.url, session.settings
+    client, url, settings = session.client, report.url, session.settings
     needed = url.scheme == "http" or not can_go_without_records(url, doubt, settings)
     try:
-        report.primary, report.fallbacks = await gate.views.of(url, report.proxy, settings, records_needed=needed)
+        report.primary, report.fallbacks = await client.views.of(url, report.proxy, settings, records_needed=needed)
     except FetchError:
         return  # The proxy is at fault. The fetch says so, or takes the next route.
     for answer in (report.primary, *report.fallbacks):
-        records = [_described(record, gate.surroundings()) for record in answer.records] or ["no such name"]
+        records = [_described(record, client.surroundings()) for record in answer.records] or ["no such name"]
         said = records if answer is report.primary else [f"{answer.source}: {record}" for record in records]
         label = "DoH" if answer is report.primary else "then"
         report.lines += [(label, text) for text in ([answer.failure] if answer.failure else said)]

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from outfetch.convert.document import Document
 from outfetch.convert.run import is_one_shot
-from outfetch.excerpts.excerpt import Query, View, view
+from outfetch.excerpts.excerpt import Excerpt, Query, excerpt_of
 from outfetch.excerpts.select import may_be_json, select
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.threads import in_thread
 from outfetch.urls.code_hosts import line_range
 
@@ -18,8 +18,8 @@ FROM_FULL = 'The main content does not hold this, so it comes from the whole pag
 _INLINE_CHARS = 16_000
 
 
-async def source_of(
-    main: Document, query: Query, fragment: str, read_full: Callable[[], Awaitable[Document]], progress: Progress
+async def document_to_search(
+    main: Document, query: Query, fragment: str, read_full: Callable[[], Awaitable[Document]], deadline: Deadline
 ) -> Document:
     """The document to answer from: `main`, unless only the full page holds the words or the fragment."""
     # With find, an offset belongs to the format that the caller named.
@@ -28,31 +28,31 @@ async def source_of(
 
     from outfetch.excerpts.full_page_fallback import is_omitted, may_be_omitted
 
-    if not await _run(progress, main, may_be_omitted, main, query.find, fragment):
+    if not await _run(deadline, main, may_be_omitted, main, query.find, fragment):
         return main
     full = await read_full()
-    return full if await _run(progress, full, is_omitted, main, full, query.find, fragment) else main
+    return full if await _run(deadline, full, is_omitted, main, full, query.find, fragment) else main
 
 
-async def part_of(
-    document: Document, query: Query, fragment: str, progress: Progress, *, redirected: bool = False
-) -> View:
+async def take_excerpt(
+    document: Document, query: Query, fragment: str, deadline: Deadline, *, redirected: bool = False
+) -> Excerpt:
     """`redirected` says that a server chose the fragment, and not the caller."""
     if not (query.find or fragment):
-        seen = view(document, query)
-        if not (seen.truncated and may_be_json(document)):
-            return seen
+        excerpt = excerpt_of(document, query)
+        if not (excerpt.truncated and may_be_json(document)):
+            return excerpt
     lines = None if redirected else line_range(fragment)
-    return await _run(progress, document, select, document, query, fragment, lines, redirected)
+    return await _run(deadline, document, select, document, query, fragment, lines, redirected)
 
 
-async def _run(progress: Progress, document: Document, function: Callable[..., T], *arguments: object) -> T:
+async def _run(deadline: Deadline, document: Document, function: Callable[..., T], *arguments: object) -> T:
     size = len(document.content)
     if size <= _INLINE_CHARS:
         return function(*arguments)
-    progress.doing, progress.advice = "searching the page", ""
+    deadline.doing, deadline.advice = "searching the page", ""
     if is_one_shot(size):
         return await in_thread(function, *arguments)
     from outfetch.workers.pool import run_in_worker
 
-    return await run_in_worker(function, *arguments, size=size, progress=progress)
+    return await run_in_worker(function, *arguments, size=size, deadline=deadline)

@@ -61,7 +61,7 @@ class Query:
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class Excerpt:
     content: str
     truncated: bool
     """Whether a window or an answer was cut."""
@@ -76,7 +76,7 @@ class View:
     """Where `content` starts in the document. None if it is not one stretch of it, as with `find`."""
 
 
-def view(document: Document, query: Query, fragment: str = "", *, redirected: bool = False) -> View:
+def excerpt_of(document: Document, query: Query, fragment: str = "", *, redirected: bool = False) -> Excerpt:
     """`fragment` is still percent-encoded. `redirected` says that a server chose it, and not the caller."""
     if query.start and query.start >= len(document.content):
         return past_the_end(document, query)
@@ -91,8 +91,8 @@ def view(document: Document, query: Query, fragment: str = "", *, redirected: bo
     name = "the section that the redirect names" if redirected else fragment_name(fragment)
     # After a redirect the caller asked for the whole page, so the fragment only says where to start.
     span = None if redirected else section(document, fragment)
-    if span and (seen := _section_view(document, query, span, f"the section {name}")):
-        return seen
+    if span and (excerpt := _section_view(document, query, span, f"the section {name}")):
+        return excerpt
     if query.start:
         return window(document, query, query.start)
     start = locate(document, fragment)
@@ -104,17 +104,17 @@ def view(document: Document, query: Query, fragment: str = "", *, redirected: bo
     return window(document, query, start, notes)
 
 
-def window(document: Document, query: Query, start: int, notes: list[str] | None = None) -> View:
+def window(document: Document, query: Query, start: int, notes: list[str] | None = None) -> Excerpt:
     """As much as fits from `start` on. A first window that is cut has the outline of what follows it."""
     total = len(document.content)
     end = window_end(document.content, start, query.budget)
     if end == total:
-        return View(document.content[start:], False, total, notes=notes or [], start=start)
+        return Excerpt(document.content[start:], False, total, notes=notes or [], start=start)
     headings, thinned = ([], []) if query.start else outline_from(document.headings, end, query)
-    return View(document.content[start:end], True, total, end, headings, (notes or []) + thinned, start)
+    return Excerpt(document.content[start:end], True, total, end, headings, (notes or []) + thinned, start)
 
 
-def stretch(document: Document, query: Query, span: tuple[int, int], name: str) -> View | None:
+def span_window(document: Document, query: Query, span: tuple[int, int], name: str) -> Excerpt | None:
     """A window that stays within `span`, which the note calls `name`. None if `query.start` lies outside it."""
     first, last = span
     start, total = query.start or first, len(document.content)
@@ -124,15 +124,17 @@ def stretch(document: Document, query: Query, span: tuple[int, int], name: str) 
     end = last if fits else window_end(document.content, start, query.budget)
     note = f"This is {name}: characters {first} to {last} of {total}."
     if end < last:
-        return View(document.content[start:end], True, total, end, notes=[note], start=start)
+        return Excerpt(document.content[start:end], True, total, end, notes=[note], start=start)
     if last < total:
         note += f" To read what follows it, pass start={last}."
-    return View(document.content[start:last], False, total, notes=[note], start=start)
+    return Excerpt(document.content[start:last], False, total, notes=[note], start=start)
 
 
-def past_the_end(document: Document, query: Query) -> View:
+def past_the_end(document: Document, query: Query) -> Excerpt:
     total = len(document.content)
-    return View("", False, total, notes=[f"Nothing remains at offset {query.start}: the page has {total} characters."])
+    return Excerpt(
+        "", False, total, notes=[f"Nothing remains at offset {query.start}: the page has {total} characters."]
+    )
 
 
 def fragment_name(fragment: str) -> str:
@@ -147,41 +149,43 @@ def outline_from(headings: Sequence[Heading], start: int, query: Query) -> tuple
     return shown, [f"The outline shows {len(shown)} of {len(remaining)} entries."] if thinned else []
 
 
-def matches_view(document: Document, query: Query, text: str, *, more: bool) -> View:
+def matches_excerpt(document: Document, query: Query, text: str, *, more: bool) -> Excerpt:
     """The reply to `find`, given the matches as `text`."""
     total = len(document.content)
     scope = f" from offset {query.start} on" if query.start else ""
     if not text:
         note = f'No passage{scope} matches "{shorten(query.find or "")}". Try other words, in the language of the page.'
         headings, thinned = outline_from(document.headings, query.start, query)
-        return View("", False, total, None, headings, [note, *thinned])
+        return Excerpt("", False, total, None, headings, [note, *thinned])
     notes = [
         f"These are the passages{scope} that best match, best first. To read on from one, "
         "pass its offset as start, without find."
     ]
     if more:
         notes.append("More passages match than fit here: use more specific words.")
-    return View(text, False, total, notes=notes)
+    return Excerpt(text, False, total, notes=notes)
 
 
-def _section_view(document: Document, query: Query, span: tuple[int, int], name: str) -> View | None:
+def _section_view(document: Document, query: Query, span: tuple[int, int], name: str) -> Excerpt | None:
     """A section alone, and where to read on. None if it is the whole page, or if `query.start` lies outside it."""
     first, last = span
     if last >= len(document.content.rstrip()):
         last = len(document.content)
-    if (first, last) == (0, len(document.content)) or not (seen := stretch(document, query, (first, last), name)):
+    if (first, last) == (0, len(document.content)) or not (
+        excerpt := span_window(document, query, (first, last), name)
+    ):
         return None
-    if seen.next_start is None:
-        return replace(seen, next_start=last if last < seen.total_chars else None)
-    headings, thinned = ([], []) if query.start else outline_from(document.headings, seen.next_start, query)
-    return replace(seen, outline=headings, notes=[*seen.notes, *thinned])
+    if excerpt.next_start is None:
+        return replace(excerpt, next_start=last if last < excerpt.total_chars else None)
+    headings, thinned = ([], []) if query.start else outline_from(document.headings, excerpt.next_start, query)
+    return replace(excerpt, outline=headings, notes=[*excerpt.notes, *thinned])
 
 
-def _matches(document: Document, query: Query, words: str) -> View:
+def _matches(document: Document, query: Query, words: str) -> Excerpt:
     from outfetch.excerpts.find.best_passages import best_first
 
     found = best_first(document, words, query.budget, query.start)
-    return matches_view(document, query, found.text, more=found.more)
+    return matches_excerpt(document, query, found.text, more=found.more)
 
 
 def _check_count(name: str, value: object, least: int, advice: str) -> None:

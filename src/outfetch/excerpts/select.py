@@ -4,21 +4,21 @@ import re
 from dataclasses import replace
 
 from outfetch.convert.document import Document
-from outfetch.excerpts.excerpt import Query, View, stretch, view
+from outfetch.excerpts.excerpt import Excerpt, Query, excerpt_of, span_window
 
 _JSON_START = re.compile(r"\s{0,1000}[\[{]")
 
 
-def select(document: Document, query: Query, fragment: str, lines: tuple[int, int] | None, redirected: bool) -> View:
-    """`lines` are the first and last that the fragment names, if it names any. The rest is as for `view`."""
-    if lines and not query.find and _is_source_text(document) and (seen := _line_view(document, query, *lines)):
-        return seen
+def select(document: Document, query: Query, fragment: str, lines: tuple[int, int] | None, redirected: bool) -> Excerpt:
+    """`lines` are the first and last that the fragment names, if it names any. The rest is as for `excerpt_of`."""
+    if lines and not query.find and _is_source_text(document) and (excerpt := _line_excerpt(document, query, *lines)):
+        return excerpt
     if may_be_json(document):
-        from outfetch.excerpts.json.excerpt import json_view
+        from outfetch.excerpts.json.excerpt import json_excerpt
 
-        if seen := json_view(document, query, "" if redirected else fragment):
-            return seen
-    return view(document, query, fragment, redirected=redirected)
+        if excerpt := json_excerpt(document, query, "" if redirected else fragment):
+            return excerpt
+    return excerpt_of(document, query, fragment, redirected=redirected)
 
 
 def may_be_json(document: Document) -> bool:
@@ -31,13 +31,15 @@ def _is_source_text(document: Document) -> bool:
     return document.content_type.startswith(("text/", "application/json")) and document.content_type != "text/html"
 
 
-def _line_view(document: Document, query: Query, first: int, last: int) -> View | None:
+def _line_excerpt(document: Document, query: Query, first: int, last: int) -> Excerpt | None:
     lines = document.content.removesuffix("\n").split("\n")
     if first > len(lines):
-        seen = view(document, query)
-        return replace(seen, notes=[f"The file has only {len(lines)} lines, so this starts at the top.", *seen.notes])
+        excerpt = excerpt_of(document, query)
+        return replace(
+            excerpt, notes=[f"The file has only {len(lines)} lines, so this starts at the top.", *excerpt.notes]
+        )
     last = min(last, len(lines))
     start = sum(map(len, lines[: first - 1])) + first - 1
     end = min(sum(map(len, lines[:last])) + last, len(document.content))
     name = f"line {first}" if first == last else f"lines {first} to {last}"
-    return stretch(document, query, (start, end), f"{name} of {len(lines)}")
+    return span_window(document, query, (start, end), f"{name} of {len(lines)}")

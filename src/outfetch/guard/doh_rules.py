@@ -52,19 +52,19 @@ def judge_views(
     url: Url, doubt: Doubt, far: Opinion, near: Sequence[Opinion], policy: Policy, around: Surroundings
 ) -> Clearance:
     """Decide on a name that a forwarder or proxy will resolve. `near` holds the near views that were asked."""
-    rule, trusted, why = _choose_answer(url, far, near, policy, around)
+    rule, unguarded, why = _choose_answer(url, far, near, policy, around)
     # An answer that is partial or passed over vouches for nothing, but it is enough to refuse on.
     for view in near if rule is Rule.SINKHOLE else (far, *near):
         _check_answer(url, view, far, policy, around)
-    if trusted is None:
+    if unguarded is None:
         return _without_opinion(url, doubt, "; ".join(view.failure for view in (far, *near)), policy, around)
-    records = ipv4_first(around.without_noise(trusted.records))
+    records = ipv4_first(around.without_noise(unguarded.records))
     if not records:
-        raise messages.no_such_name(url, trusted.source)
-    excused = _check_answer(url, trusted, far, policy, around)
+        raise messages.no_such_name(url, unguarded.source)
+    excused = _check_answer(url, unguarded, far, policy, around)
     reasons = (
         *filter(None, (doubt.reason, why)),
-        f"{trusted.source} says that it is really {shown(records)}",
+        f"{unguarded.source} says that it is really {shown(records)}",
         f"allow_hosts has {excused.text}" if excused else "every record is public",
     )
     assurance = Assurance.ALLOWED if excused else Assurance.VERIFIED

@@ -11,7 +11,7 @@ import zlib
 from collections.abc import Generator, Iterator
 from typing import Any, Protocol
 
-from outfetch.http.errors import IncompleteBody, NetworkFault
+from outfetch.http.errors import IncompleteBody, NetworkError
 from outfetch.http.pool import Response
 
 ACCEPT_ENCODING = b"gzip, deflate, br, zstd"
@@ -96,7 +96,7 @@ class _Decoder:
     def __init__(self, coding: str, host: str) -> None:
         if coding not in ("gzip", "deflate", "br", "zstd"):
             named = f"the content encoding {coding}" if re.fullmatch(r"\w{1,12}", coding) else "a content encoding"
-            raise NetworkFault(f"{host} used {named} that was not offered and cannot be decoded", _MISCONFIGURED)
+            raise NetworkError(f"{host} used {named} that was not offered and cannot be decoded", _MISCONFIGURED)
         self._coding = coding
         self._host = host
         self._layer: _Layer | None = None
@@ -112,7 +112,7 @@ class _Decoder:
                 try:
                     data = yield from layer.feed(data)
                 except layer.errors:
-                    raise NetworkFault(
+                    raise NetworkError(
                         f"The response from {self._host} is not valid {self._coding} data, though it says so",
                         "The server is misconfigured or the transfer was damaged; try again.",
                     ) from None
@@ -141,7 +141,7 @@ class Body:
         header = b",".join(response.values(b"content-encoding")).decode("latin-1")
         codings = [name for name in map(str.strip, header.lower().split(",")) if not _NO_ENCODING.fullmatch(name)]
         if len(codings) > _MOST_LAYERS:
-            raise NetworkFault(
+            raise NetworkError(
                 f"{response.host} stacked {len(codings)} content encodings, and the limit is {_MOST_LAYERS}",
                 _MISCONFIGURED,
             )

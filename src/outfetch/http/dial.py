@@ -13,7 +13,7 @@ from typing import NamedTuple
 from outfetch.errors import FetchError
 from outfetch.http import tls
 from outfetch.http.backend import Backend
-from outfetch.http.errors import ConnectFault, ProxyUnreachable, cause
+from outfetch.http.errors import ConnectError, ProxyUnreachable, cause
 from outfetch.http.stream import Stream
 from outfetch.http.tunnels import open_tunnel
 from outfetch.runtime.cache import Cache
@@ -29,7 +29,7 @@ _TUNNEL_STAGGER = 2.0
 _MOST_ADDRESSES = 8
 _PROXY_SECONDS = 10.0
 _HTTP1_ONLY = ("http/1.1",)
-_OFFER_SECONDS = 3600
+_TLS_OPTIONS_SECONDS = 3600
 
 
 class Checks:
@@ -75,7 +75,7 @@ class Dialler:
     def __init__(self, backend: Backend, ca_file: str | None) -> None:
         self._backend = backend
         self._contexts = tls.Contexts(ca_file)
-        self._offers: Cache[tls.Offer] = Cache(_OFFER_SECONDS)
+        self._tls_options: Cache[tls.TlsOptions] = Cache(_TLS_OPTIONS_SECONDS)
         """What worked for each host that the usual offer does not suit."""
 
     async def dial(self, destination: Destination) -> tuple[Stream, Address | None]:
@@ -83,54 +83,56 @@ class Dialler:
         url = destination.url
         if url.scheme == "http":
             return await self._open(destination, None)
-        offer = self._offers.get(url.authority) or tls.Offer()
+        options = self._tls_options.get(url.authority) or tls.TlsOptions()
         try:
             try:
-                return await self._open(destination, await self._contexts.get(offer))
+                return await self._open(destination, await self._contexts.get(options))
             except OSError as error:
-                return await self._accommodate(destination, offer, error)
+                return await self._retry_handshake(destination, options, error)
         except OSError as error:
-            raise tls.handshake_fault(url.authority, url.name, error) from None
+            raise tls.handshake_error(url.authority, url.name, error) from None
 
     async def load_roots(self) -> None:
-        await self._contexts.get(tls.Offer())
+        await self._contexts.get(tls.TlsOptions())
 
     def avoid_http2(self, url: Url) -> None:
-        offer = self._offers.get(url.authority) or tls.Offer()
-        self._offers.put(url.authority, offer._replace(protocols=_HTTP1_ONLY))
+        options = self._tls_options.get(url.authority) or tls.TlsOptions()
+        self._tls_options.put(url.authority, options._replace(protocols=_HTTP1_ONLY))
 
-    async def _accommodate(
-        self, destination: Destination, offer: tls.Offer, error: OSError
+    async def _retry_handshake(
+        self, destination: Destination, options: tls.TlsOptions, error: OSError
     ) -> tuple[Stream, Address | None]:
         """Shake hands again for as long as the failure is one that a browser gets past. Verification stays on."""
-        from outfetch.http.intermediates import completions
+        from outfetch.http.intermediates import missing_intermediates
 
         async def read_leaf() -> bytes:
-            stream, _ = await self._open(destination, tls.unverified_context(offer))
+            stream, _ = await self._open(destination, tls.unverified_context(options))
             with contextlib.closing(stream):
                 session = stream.get_extra_info("ssl_object")
                 return (session and session.getpeercert(binary_form=True)) or b""
 
         host = destination.url.authority
-        async with contextlib.aclosing(completions(read_leaf, destination.checks.download)) as candidates:
+        async with contextlib.aclosing(missing_intermediates(read_leaf, destination.checks.download)) as candidates:
             while True:
-                if tls.is_weak_dh(error) and offer.dhe:
-                    offer = offer._replace(dhe=False)
+                if tls.is_weak_dh(error) and options.dhe:
+                    options = options._replace(dhe=False)
                 elif tls.lacks_issuer(error) and (intermediates := await anext(candidates, None)):
-                    offer = offer._replace(intermediates=intermediates)
+                    options = options._replace(intermediates=intermediates)
                 else:
                     raise error
-                log.debug("%s: TLS again, with DHE %s and %d intermediates", host, offer.dhe, len(offer.intermediates))
+                log.debug(
+                    "%s: TLS again, with DHE %s and %d intermediates", host, options.dhe, len(options.intermediates)
+                )
                 try:
-                    opened = await self._open(destination, await self._contexts.get(offer))
+                    opened = await self._open(destination, await self._contexts.get(options))
                 except OSError as failure:
                     error = failure
                 else:
-                    self._offers.put(host, offer)
+                    self._tls_options.put(host, options)
                     return opened
 
     async def _open(self, destination: Destination, context: ssl.SSLContext | None) -> tuple[Stream, Address | None]:
-        """Raises OSError if the handshake fails, and a NetworkFault for anything before it."""
+        """Raises OSError if the handshake fails, and a NetworkError for anything before it."""
         url, proxy, peer = destination.url, destination.proxy, None
         await destination.checks.before_dial()
         if proxy is None:
@@ -138,7 +140,7 @@ class Dialler:
                 stream, peer = await self._connect(destination.addresses, url.port)
             except OSError as error:
                 advice = "Check the URL and the network connection."
-                raise ConnectFault(f"Cannot connect to {url.authority}: {cause(error)}", advice) from None
+                raise ConnectError(f"Cannot connect to {url.authority}: {cause(error)}", advice) from None
         elif destination.forwarded:
             stream = await self.reach(proxy)
         elif destination.addresses:
@@ -166,9 +168,9 @@ class Dialler:
         if proxy.scheme == "https":
             try:
                 with _closed_on_failure(stream):
-                    await stream.start_tls(await self._contexts.get(tls.Offer(_HTTP1_ONLY)), proxy.host)
+                    await stream.start_tls(await self._contexts.get(tls.TlsOptions(_HTTP1_ONLY)), proxy.host)
             except OSError as error:
-                fault = tls.handshake_fault(f"the proxy {proxy}", proxy.host, error)
+                fault = tls.handshake_error(f"the proxy {proxy}", proxy.host, error)
                 raise ProxyUnreachable(fault.reason, fault.advice) from None
         return stream
 
@@ -192,7 +194,7 @@ class Dialler:
             return await self._tunnel(proxy, address, port), address
 
         attempts = [partial(attempt, address) for address in _interleaved(addresses)]
-        return await race(attempts, _TUNNEL_STAGGER, ConnectFault, lambda late: late[0].close())
+        return await race(attempts, _TUNNEL_STAGGER, ConnectError, lambda late: late[0].close())
 
     async def _tunnel(self, proxy: Proxy, target: Address | str, port: int) -> Stream:
         stream = await self.reach(proxy)

@@ -8,7 +8,7 @@ from typing import Self
 from outfetch.errors import Code, FetchError
 
 
-class NetworkFault(FetchError):
+class NetworkError(FetchError):
     """`reason` says what happened, with no final dot, and `advice` what to do about it, in whole sentences."""
 
     def __init__(self, reason: str, advice: str = "") -> None:
@@ -18,28 +18,28 @@ class NetworkFault(FetchError):
 
     def with_advice(self, advice: str) -> Self:
         """The same fault, with more advice after its own."""
-        fault = copy.copy(self)
-        NetworkFault.__init__(fault, self.reason, f"{self.advice} {advice}".strip())
-        return fault
+        error = copy.copy(self)
+        NetworkError.__init__(error, self.reason, f"{self.advice} {advice}".strip())
+        return error
 
 
-class ProxyFault(NetworkFault):
+class ProxyError(NetworkError):
     """The proxy itself is unusable, whatever the target."""
 
 
-class ProxyUnreachable(ProxyFault):
+class ProxyUnreachable(ProxyError):
     """Nothing there speaks the proxy's protocol, so a PAC's next route may be tried."""
 
 
-class ConnectFault(NetworkFault):
+class ConnectError(NetworkError):
     """No connection to the target, or no proof that it is the target. Nothing was sent."""
 
 
-class TunnelForbidden(ConnectFault):
+class TunnelForbidden(ConnectError):
     """The proxy answered CONNECT with 403 or 405."""
 
 
-class BadResponse(NetworkFault):
+class BadResponse(NetworkError):
     """The request was sent, and no valid response came."""
 
     @classmethod
@@ -51,7 +51,7 @@ class ConnectionDropped(BadResponse):
     """The server closed or reset the connection before any response, so a retry may succeed."""
 
 
-class HandshakeDropped(ConnectFault, ConnectionDropped):
+class HandshakeDropped(ConnectError, ConnectionDropped):
     """The server closed or reset the connection during the TLS handshake."""
 
 
@@ -63,7 +63,7 @@ class Http1Required(ConnectionDropped):
     """An HTTP/2 server asks for this request over HTTP/1.1, as IIS does where it would renegotiate TLS."""
 
 
-class IncompleteBody(NetworkFault):
+class IncompleteBody(NetworkError):
     """The body ended before the server had sent it all."""
 
     @classmethod

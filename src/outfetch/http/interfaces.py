@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Protocol
 
-from outfetch.http.errors import NetworkFault
+from outfetch.http.errors import NetworkError
 
 Headers = list[tuple[bytes, bytes]]
 
@@ -17,7 +17,7 @@ class Head(NamedTuple):
 
 
 class Exchange(Protocol):
-    """One request and its response. Each step raises a NetworkFault if it fails, and may be cancelled."""
+    """One request and its response. Each step raises a NetworkError if it fails, and may be cancelled."""
 
     async def write(self, data: bytes) -> None:
         """Send a piece of the request's body."""
@@ -43,6 +43,6 @@ class HttpConnection(Protocol):
         """Wait until it is known whether a new connection can be shared."""
 
 
-def invalid_request(host: str) -> NetworkFault:
+def invalid_request(host: str) -> NetworkError:
     # h11's and h2's own messages quote the header, which may be a secret.
-    return NetworkFault(f"The request to {host} is not valid HTTP", "Check its method, its headers and its length.")
+    return NetworkError(f"The request to {host} is not valid HTTP", "Check its method, its headers and its length.")

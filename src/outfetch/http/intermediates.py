@@ -33,7 +33,7 @@ _CERTIFICATE = re.compile(rb"\x30\x82(..)\x30(?:\x81.|\x82..)\xa0\x03\x02\x01\x0
 _downloading = ContextVar("downloading an issuer", default=False)
 
 
-async def completions(
+async def missing_intermediates(
     read_leaf: Callable[[], Awaitable[bytes]], download: Callable[[Url, int], Awaitable[bytes]]
 ) -> AsyncGenerator[tuple[bytes, ...], None]:
     """Ever larger sets of intermediates to try. The next is looked for only if the caller asks for it."""

@@ -24,7 +24,7 @@ from outfetch.http.errors import BadResponse, ConnectionDropped, Http1Required, 
 from outfetch.http.http1 import Http1Connection
 from outfetch.http.interfaces import Exchange, Head, Headers, HttpConnection
 from outfetch.http.stream import Stream
-from outfetch.http.tunnels import authentication_fault, authorization
+from outfetch.http.tunnels import authentication_error, authorization
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import race
 from outfetch.urls.ip import Address
@@ -128,10 +128,10 @@ class Pool:
         connection = await self._connection_for(destination, request.timeouts.get("connect"), fresh)
         try:
             return await self._send_on(connection, destination, request)
-        except ConnectionDropped as fault:
-            if needs_http1 := isinstance(fault, Http1Required):
+        except ConnectionDropped as error:
+            if needs_http1 := isinstance(error, Http1Required):
                 self._dialler.avoid_http2(destination.url)
-            refused = isinstance(fault, RequestRefused) and isinstance(request.content, bytes)
+            refused = isinstance(error, RequestRefused) and isinstance(request.content, bytes)
             # A server may close a kept connection just as a request sets out.
             if not (refused or (request.repeatable and (connection.reused or needs_http1))):
                 raise
@@ -139,8 +139,8 @@ class Pool:
         connection = await self._connection_for(destination, request.timeouts.get("connect"), fresh=True)
         try:
             return await self._send_on(connection, destination, request)
-        except ConnectionDropped as fault:
-            raise BadResponse(fault.reason, fault.advice) from None  # That was the retry.
+        except ConnectionDropped as error:
+            raise BadResponse(error.reason, error.advice) from None  # That was the retry.
 
     async def warm_up(self) -> None:
         """Load what the first https connection needs. Both parts are slow, and the first releases the GIL."""
@@ -175,7 +175,7 @@ class Pool:
             exchange.end_request()
             head = await _within(seconds, host, exchange.read_head())
             if proxy and head.status == 407:
-                raise authentication_fault(proxy, head.status, head.headers)
+                raise authentication_error(proxy, head.status, head.headers)
         except BaseException:
             if exchange:
                 exchange.close()
@@ -225,7 +225,7 @@ class Pool:
         finally:
             if first:
                 self._first_handshakes.pop(key).set()
-        connection = _Connection(key, stream, peer, _speaker(stream, url.authority))
+        connection = _Connection(key, stream, peer, _protocol_for(stream, url.authority))
         self._connections.setdefault(key, []).append(connection)
         log.debug("%s: connected in %d ms", url.authority, stopwatch.ms)
         return connection
@@ -265,7 +265,7 @@ def escape_url_bytes(value: bytes) -> str:
     return re.sub(rb"[\x80-\xff]", lambda byte: b"%%%02X" % byte[0][0], value).decode("ascii")
 
 
-def _speaker(stream: Stream, host: str) -> HttpConnection:
+def _protocol_for(stream: Stream, host: str) -> HttpConnection:
     """The version of HTTP that the TLS handshake chose."""
     tls = stream.get_extra_info("ssl_object")
     if tls is None or tls.selected_alpn_protocol() != "h2":

@@ -8,7 +8,7 @@ import asyncio
 import ssl
 from typing import NamedTuple
 
-from outfetch.http.errors import ConnectFault, HandshakeDropped, cause
+from outfetch.http.errors import ConnectError, HandshakeDropped, cause
 from outfetch.http.roots import load_roots
 from outfetch.runtime.cache import Cache
 
@@ -25,7 +25,7 @@ _MOST_CONTEXTS = 8
 _CONTEXT_SECONDS = 3600
 
 
-class Offer(NamedTuple):
+class TlsOptions(NamedTuple):
     """What sets one context apart from another."""
 
     protocols: tuple[str, ...] = ("h2", "http/1.1")
@@ -43,43 +43,43 @@ class Contexts:
         self._kept: Cache[ssl.SSLContext] = Cache(_CONTEXT_SECONDS, max_entries=_MOST_CONTEXTS)
         self._making = asyncio.Lock()
 
-    async def get(self, offer: Offer) -> ssl.SSLContext:
-        if context := self._kept.get(offer):
+    async def get(self, options: TlsOptions) -> ssl.SSLContext:
+        if context := self._kept.get(options):
             return context
         async with self._making:
             # Not a daemon thread, which could still be inside OpenSSL while the process exits.
-            context = self._kept.get(offer) or await asyncio.to_thread(make_context, offer, self._ca_file)
-            self._kept.put(offer, context)
+            context = self._kept.get(options) or await asyncio.to_thread(make_context, options, self._ca_file)
+            self._kept.put(options, context)
         return context
 
 
-def make_context(offer: Offer, ca_file: str | None) -> ssl.SSLContext:
-    context = _context(offer)
+def make_context(options: TlsOptions, ca_file: str | None) -> ssl.SSLContext:
+    context = _context(options)
     load_roots(context, ca_file)
-    if offer.intermediates:
+    if options.intermediates:
         # With no partial chains, OpenSSL ends a chain only at a self-signed certificate, so these are never anchors.
         context.verify_flags &= ~ssl.VERIFY_X509_PARTIAL_CHAIN
-        context.load_verify_locations(cadata=b"".join(offer.intermediates))
+        context.load_verify_locations(cadata=b"".join(options.intermediates))
     else:
         context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN
     return context
 
 
-def unverified_context(offer: Offer) -> ssl.SSLContext:
+def unverified_context(options: TlsOptions) -> ssl.SSLContext:
     """For reading a server's certificate. Nothing may be sent on a connection that uses it."""
-    context = _context(offer)
+    context = _context(options)
     context.check_hostname = False
     context.verify_mode = ssl.CERT_NONE
     return context
 
 
-def _context(offer: Offer) -> ssl.SSLContext:
+def _context(options: TlsOptions) -> ssl.SSLContext:
     # Not `ssl.create_default_context`: from Python 3.13 it is strict about details that company CAs often get wrong.
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.minimum_version = ssl.TLSVersion.TLSv1_2
     context.options |= _OP_LEGACY_SERVER_CONNECT
-    context.set_ciphers(_CIPHERS if offer.dhe else f"{_CIPHERS}:!DHE")
-    context.set_alpn_protocols(offer.protocols)
+    context.set_ciphers(_CIPHERS if options.dhe else f"{_CIPHERS}:!DHE")
+    context.set_alpn_protocols(options.protocols)
     return context
 
 
@@ -91,10 +91,10 @@ def lacks_issuer(error: OSError) -> bool:
     return getattr(error, "verify_code", None) in _NO_ISSUER
 
 
-def handshake_fault(who: str, name: str, error: OSError) -> ConnectFault:
+def handshake_error(who: str, name: str, error: OSError) -> ConnectError:
     """`who` is how the message calls the server, and `name` is the one that its certificate had to prove."""
     if not isinstance(error, ssl.SSLCertVerificationError):
-        kind = HandshakeDropped if isinstance(error, ConnectionError | ssl.SSLEOFError) else ConnectFault
+        kind = HandshakeDropped if isinstance(error, ConnectionError | ssl.SSLEOFError) else ConnectError
         too_old = getattr(error, "reason", None) in ("UNSUPPORTED_PROTOCOL", "TLSV1_ALERT_PROTOCOL_VERSION")
         advice = (
             "outfetch needs TLS 1.2 or later." if too_old else "The server may be down, blocked or not serve https."
@@ -108,4 +108,4 @@ def handshake_fault(who: str, name: str, error: OSError) -> ConnectFault:
         advice = "A wildcard certificate never covers a name with an underscore. Use another name of the site."
     else:
         advice = "Check the host's spelling, with and without www."
-    return ConnectFault(f"The TLS certificate of {who} is not trusted: {error.verify_message}", advice)
+    return ConnectError(f"The TLS certificate of {who} is not trusted: {error.verify_message}", advice)

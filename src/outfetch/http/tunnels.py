@@ -8,7 +8,7 @@ from ipaddress import IPv4Address
 
 import h11
 
-from outfetch.http.errors import ConnectFault, ProxyFault, ProxyUnreachable, TunnelForbidden
+from outfetch.http.errors import ConnectError, ProxyError, ProxyUnreachable, TunnelForbidden
 from outfetch.http.interfaces import Headers
 from outfetch.http.stream import Stream
 from outfetch.urls.ip import Address
@@ -35,32 +35,32 @@ def basic_credentials(user_and_password: str) -> bytes:
     return b"Basic " + b64encode(user_and_password.encode(errors="replace"))
 
 
-def authentication_fault(proxy: Proxy, status: int, headers: Iterable[tuple[bytes, bytes]]) -> ProxyFault:
+def authentication_error(proxy: Proxy, status: int, headers: Iterable[tuple[bytes, bytes]]) -> ProxyError:
     challenges = b",".join(value for name, value in headers if name.lower() == b"proxy-authenticate")
     bare = re.sub(r'"[^"]*"', "", challenges.decode("latin-1"))
     schemes = re.findall(r"(?:^|,)\s*([A-Za-z][\w-]{0,19})(?=\s|,|$)", bare)[:4]
     if schemes and "basic" not in map(str.lower, schemes):
-        return ProxyFault(
+        return ProxyError(
             f"The proxy {proxy} asks for {' or '.join(schemes)} authentication ({status}), which is not supported; "
             "only Basic is",
             "Run a local relay that signs in for you, such as px or cntlm, and set proxy to it.",
         )
-    return _credentials_fault(proxy, f" ({status})")
+    return _credentials_error(proxy, f" ({status})")
 
 
-def _credentials_fault(proxy: Proxy, status: str = "") -> ProxyFault:
+def _credentials_error(proxy: Proxy, status: str = "") -> ProxyError:
     what = "rejected the credentials" if proxy.username else "needs credentials"
     example = f"{proxy.scheme}://USER:PASSWORD@{bracketed(proxy.host)}:{proxy.port}"
-    return ProxyFault(f"The proxy {proxy} {what}{status}", f'Set proxy = "{example}".')
+    return ProxyError(f"The proxy {proxy} {what}{status}", f'Set proxy = "{example}".')
 
 
-def _garbled(proxy: Proxy) -> ProxyFault:
+def _garbled(proxy: Proxy) -> ProxyError:
     return ProxyUnreachable(f"The proxy {proxy} gave no valid {proxy.scheme} reply", "Check its scheme and port.")
 
 
 def _declined(
-    proxy: Proxy, target: Address | str, port: int, why: str, kind: type[ConnectFault] = ConnectFault
-) -> ConnectFault:
+    proxy: Proxy, target: Address | str, port: int, why: str, kind: type[ConnectError] = ConnectError
+) -> ConnectError:
     return kind(
         f"The proxy {proxy} did not connect to {bracketed(str(target))}:{port}: {why}",
         "The site may be down, or the proxy's rules may forbid it.",
@@ -79,9 +79,9 @@ async def _connect(stream: Stream, proxy: Proxy, target: Address | str, port: in
     except h11.RemoteProtocolError:
         raise _garbled(proxy) from None
     if reply.status_code in (401, 407):  # tinyproxy says 401 to a wrong password.
-        raise authentication_fault(proxy, reply.status_code, reply.headers)
+        raise authentication_error(proxy, reply.status_code, reply.headers)
     if reply.status_code >= 300:
-        kind = TunnelForbidden if reply.status_code in (403, 405) else ConnectFault
+        kind = TunnelForbidden if reply.status_code in (403, 405) else ConnectError
         raise _declined(proxy, target, port, f"it answered {reply.status_code}", kind)
     if early := http.trailing_data[0]:
         stream.unread(early)
@@ -102,7 +102,7 @@ async def _socks5(stream: Stream, proxy: Proxy, target: Address | str, port: int
         await stream.write(b"\x01" + _counted(user) + _counted(password))
         method = (await _read_exactly(stream, 2, proxy))[1]
     if method != 0:
-        raise _credentials_fault(proxy)
+        raise _credentials_error(proxy)
     if isinstance(target, str):
         destination = b"\x03" + _counted(target.encode())
     else:

@@ -10,7 +10,7 @@ from outfetch.guard.decisions import Clearance, Doubt, Refusal, Route
 from outfetch.guard.policy import Policy
 from outfetch.http.adapters import parse_address
 from outfetch.http.backend import Backend
-from outfetch.http.errors import ConnectFault
+from outfetch.http.errors import ConnectError
 from outfetch.network.dns.real_records import Views
 from outfetch.network.dns.system import SystemResolver
 from outfetch.runtime.cache import Cache
@@ -66,7 +66,7 @@ class UrlChecker:
         elif answers := await system.answers(url):
             verdict = rules.judge_answers(url, answers, policy, system.surroundings())
         else:
-            raise ConnectFault(f"Cannot find {url.host}: DNS knows no such name", "Check its spelling.")
+            raise ConnectError(f"Cannot find {url.host}: DNS knows no such name", "Check its spelling.")
         if isinstance(verdict, Clearance):
             return Hop(url, proxy, policy, verdict, routers)
         doubt = verdict._replace(visible=self.is_visible(url, proxy, verdict.placeholders))

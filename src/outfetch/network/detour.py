@@ -9,7 +9,7 @@ from collections.abc import Awaitable, Callable
 
 from outfetch.guard import doh_rules
 from outfetch.guard.decisions import Clearance
-from outfetch.http.errors import ConnectFault, ConnectionDropped, NetworkFault, TunnelForbidden
+from outfetch.http.errors import ConnectError, ConnectionDropped, NetworkError, TunnelForbidden
 from outfetch.http.pool import Response
 from outfetch.network.check_url import Hop
 from outfetch.network.dns.real_records import Views
@@ -40,32 +40,32 @@ class Detour:
     async def send(self, hop: Hop, clearance: Clearance, send_to: SendTo, *, repeatable: bool) -> Sent:
         """`send_to` sets its event once the address has shaken hands, after which it is only slow."""
         key = (clearance.url.origin, hop.proxy, clearance.addresses)
-        faults: list[NetworkFault] = []
+        errors: list[NetworkError] = []
         alive = asyncio.Event()
 
         async def primary() -> Sent:
             try:
                 return await send_to(clearance, alive)
-            except NetworkFault as fault:
-                faults.append(fault)
+            except NetworkError as error:
+                errors.append(error)
                 raise
 
         async def fallback() -> Sent:
-            if alive.is_set() or any(isinstance(fault, TunnelForbidden) for fault in faults):
-                raise ConnectFault("The address is not at fault")
+            if alive.is_set() or any(isinstance(error, TunnelForbidden) for error in errors):
+                raise ConnectError("The address is not at fault")
             views = await self._views.near(hop.url, hop.proxy)
             if detour := doh_rules.judge_detour(clearance, views, hop.policy, self._system.surroundings()):
                 return await send_to(detour, asyncio.Event())
-            raise ConnectFault("The fallback resolver has no other address")
+            raise ConnectError("The fallback resolver has no other address")
 
         attempts = [fallback, primary] if self._dead.get(key) else [primary, fallback]
         # A request that must not be sent twice moves on only when nothing was sent.
         stagger = DETOUR_AFTER_SECONDS if repeatable else None
-        failure = (ConnectFault, ConnectionDropped) if repeatable else (ConnectFault,)
+        failure = (ConnectError, ConnectionDropped) if repeatable else (ConnectError,)
         try:
             sent = await race(attempts, stagger, failure, self._discard)
-        except failure as fault:
-            raise (faults[0] if faults else fault) from None
+        except failure as error:
+            raise (errors[0] if errors else error) from None
         self._dead.put(key, sent[0].addresses != clearance.addresses)
         return sent
 

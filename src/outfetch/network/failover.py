@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from outfetch.http.dial import Dialler
-from outfetch.http.errors import ConnectFault, NetworkFault, ProxyUnreachable
-from outfetch.runtime.awake_timeout import patiently
+from outfetch.http.errors import ConnectError, NetworkError, ProxyUnreachable
+from outfetch.runtime.awake_timeout import awake_timeout
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.urls.proxy import Proxy
 
@@ -34,7 +34,7 @@ class ProxyHealth:
 
     async def _try(self, proxy: Proxy) -> tuple[bool, float]:
         try:
-            (await patiently(_FAILOVER_SECONDS, partial(self._dialler.reach, proxy))).close()
+            (await awake_timeout(_FAILOVER_SECONDS, partial(self._dialler.reach, proxy))).close()
         except (ProxyUnreachable, TimeoutError):
             return False, _HEALTH_SECONDS
         return True, _HEALTH_SECONDS
@@ -45,13 +45,13 @@ def failing_over(routes: Sequence[Proxy | None], number: int) -> Iterator[None]:
     """Around the use of one route: swallows a failure that the next may get past. The last route's is always raised."""
     try:
         yield
-    except NetworkFault as fault:
+    except NetworkError as error:
         if number < len(routes) - 1:
-            log.debug("the route %s failed: %s", routes[number] or "direct", fault.reason)
-            if not isinstance(fault, ProxyUnreachable if routes[number] else ProxyUnreachable | ConnectFault):
+            log.debug("the route %s failed: %s", routes[number] or "direct", error.reason)
+            if not isinstance(error, ProxyUnreachable if routes[number] else ProxyUnreachable | ConnectError):
                 raise
         elif number:
             earlier = ", ".join(str(route or "direct") for route in routes[:number])
-            raise fault.with_advice(f"The PAC's earlier routes failed too: {earlier}.") from None
+            raise error.with_advice(f"The PAC's earlier routes failed too: {earlier}.") from None
         else:
             raise

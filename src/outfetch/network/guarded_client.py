@@ -23,9 +23,9 @@ from outfetch.network.first_hop import FirstHopProber
 from outfetch.network.forwarder.sniffer import SnifferProber
 from outfetch.network.sender import Call, Sender
 from outfetch.network.small_download import download
-from outfetch.network.unguarded_client import Trusted
+from outfetch.network.unguarded_client import UnguardedClient
 from outfetch.proxy.router import Router
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Background
 from outfetch.settings.schema import Settings
@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 
-class Gate:
+class GuardedClient:
     """Sends requests that the guard has cleared. It owns the resolvers, the probes and the connections."""
 
     def __init__(self, settings: Settings, backend: Backend | None = None) -> None:
@@ -50,9 +50,9 @@ class Gate:
         self._pool = Pool(self._dialler)
         self._warm = False
         self._proxy_health = ProxyHealth(self._dialler, background)
-        self.trusted = Trusted(backend, self._dialler, self._pool, settings.user_agent)
+        self.unguarded = UnguardedClient(backend, self._dialler, self._pool, settings.user_agent)
         self.system = SystemResolver(settings, backend, background, self._network_changed)
-        self.views = Views(settings, self.system, self.trusted, background)
+        self.views = Views(settings, self.system, self.unguarded, background)
         self.witness = self._make_witness(settings.forwarder_api, backend) if settings.forwarder_api else None
         self.checker = UrlChecker(backend, self.system, self.views)
         self.first_hop = FirstHopProber(backend, background, self.system.add_router)
@@ -63,7 +63,7 @@ class Gate:
         self._sender = Sender(self._pool, self._dialler, self.checker, self.views, instruments, background)
         self.router = Router(
             settings,
-            download=self.trusted.download,
+            download=self.unguarded.download,
             resolve=backend.resolve,
             own_addresses=lambda: sorted(backend.interfaces().own, key=str),
         )
@@ -90,14 +90,14 @@ class Gate:
         return url
 
     async def check(
-        self, url: Url, progress: Progress, *, use_allow_hosts: bool = True
+        self, url: Url, deadline: Deadline, *, use_allow_hosts: bool = True
     ) -> tuple[Clearance, Proxy | None]:
         """Judge a URL as `send` would, as far as that can be done without connecting to its host."""
-        url, routes = await self._find_routes(url, progress, use_allow_hosts)
+        url, routes = await self._find_routes(url, deadline, use_allow_hosts)
         for number, proxy in enumerate(routes):
             with _logging_refusals(), failing_over(routes, number):
                 if await self._proxy_health.is_worth_trying(routes, number):
-                    hop = await self._judge(url, proxy, progress, use_allow_hosts)
+                    hop = await self._judge(url, proxy, deadline, use_allow_hosts)
                     clearance = self._with_route_note(hop.clearance(), url)
                     if self.witness and hop.doubt:
                         reason = "a fetch would also ask forwarder_api where its connection went"
@@ -107,7 +107,7 @@ class Gate:
         raise AssertionError("the last route returns or raises")
 
     async def send(
-        self, url: Url, request_for: Callable[[Url], Request], progress: Progress, *, use_allow_hosts: bool = True
+        self, url: Url, request_for: Callable[[Url], Request], deadline: Deadline, *, use_allow_hosts: bool = True
     ) -> tuple[Clearance, Response]:
         """Judge a URL and send its request, by the first route that works.
 
@@ -117,12 +117,12 @@ class Gate:
         if url.scheme == "https" and not self._warm:
             self._warm = True
             self._background.spawn(self._pool.warm_up())  # Beside the look-up.
-        url, routes = await self._find_routes(url, progress, use_allow_hosts)
+        url, routes = await self._find_routes(url, deadline, use_allow_hosts)
         for number, proxy in enumerate(routes):
             with _logging_refusals(), failing_over(routes, number):
                 if await self._proxy_health.is_worth_trying(routes, number):
-                    hop = await self._judge(url, proxy, progress, use_allow_hosts)
-                    clearance, response = await self._sender.send(Call(hop, request_for, progress))
+                    hop = await self._judge(url, proxy, deadline, use_allow_hosts)
+                    clearance, response = await self._sender.send(Call(hop, request_for, deadline))
                     return self._with_route_note(clearance, url), response
         raise AssertionError("the last route returns or raises")
 
@@ -132,7 +132,7 @@ class Gate:
         for number, proxy in enumerate(routes):
             with failing_over(routes, number):
                 if await self._proxy_health.is_worth_trying(routes, number):
-                    return await self.trusted.send(url, proxy, request)
+                    return await self.unguarded.send(url, proxy, request)
         raise AssertionError("the last route returns or raises")
 
     def surroundings(self) -> Surroundings:
@@ -140,17 +140,17 @@ class Gate:
         return self.system.surroundings()
 
     async def _find_routes(
-        self, url: Url, progress: Progress, use_allow_hosts: bool
+        self, url: Url, deadline: Deadline, use_allow_hosts: bool
     ) -> tuple[Url, Sequence[Proxy | None]]:
         self.system.read_interfaces()
         url, stopwatch = self.prepare(url, use_allow_hosts=use_allow_hosts), Stopwatch()
-        progress.doing, progress.advice = f"finding the route to {url.host}", ""
+        deadline.doing, deadline.advice = f"finding the route to {url.host}", ""
         routes = await self.router.routes(url)
         log.debug("route to %s: %s (%d ms)", url.origin, routes[0] or "no proxy", stopwatch.ms)
         return url, routes
 
-    async def _judge(self, url: Url, proxy: Proxy | None, progress: Progress, use_allow_hosts: bool) -> Hop:
-        progress.doing = f"looking up {url.host}" + (f" through the proxy {proxy}" if proxy else "")
+    async def _judge(self, url: Url, proxy: Proxy | None, deadline: Deadline, use_allow_hosts: bool) -> Hop:
+        deadline.doing = f"looking up {url.host}" + (f" through the proxy {proxy}" if proxy else "")
         return await self.checker.check(url, proxy, self._policy(use_allow_hosts))
 
     def _with_route_note(self, clearance: Clearance, url: Url) -> Clearance:
@@ -162,8 +162,8 @@ class Gate:
         intranet = rules.is_intranet(cleared, self.system.surroundings())
 
         async def send(url: Url) -> Response:
-            request = Request(self.trusted.headers)
-            return (await self.send(url, lambda _: request, Progress(), use_allow_hosts=intranet))[1]
+            request = Request(self.unguarded.headers)
+            return (await self.send(url, lambda _: request, Deadline(), use_allow_hosts=intranet))[1]
 
         return await download(send, url, max_bytes)
 
@@ -174,7 +174,7 @@ class Gate:
         from outfetch.network.forwarder.api import Controller
         from outfetch.network.forwarder.connection_check import Witness
 
-        return Witness(Controller(place, self._settings, backend), self.views.servers, self.trusted, self._background)
+        return Witness(Controller(place, self._settings, backend), self.views.servers, self.unguarded, self._background)
 
     def _network_changed(self) -> None:
         self._proxy_health.network_changed()

@@ -7,7 +7,7 @@ import httpx2
 
 from outfetch.errors import Code, FetchError
 from outfetch.http.pool import Request, Response
-from outfetch.network.guarded_client import Gate
+from outfetch.network.guarded_client import GuardedClient
 from outfetch.urls.url import parse_url
 
 
@@ -60,16 +60,16 @@ def to_httpx(response: Response) -> httpx2.Response:
 
 
 class _TrustedTransport(httpx2.AsyncBaseTransport):
-    def __init__(self, gate: Gate) -> None:
-        self._gate = gate
+    def __init__(self, client: GuardedClient) -> None:
+        self._client = client
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         url = parse_url(str(request.url))
         # httpx2 logs this URL, and its query may hold a key.
         request.url = request.url.copy_with(query=None, fragment=None)
-        return to_httpx(await self._gate.send_unguarded(url, from_httpx(request)))
+        return to_httpx(await self._client.send_unguarded(url, from_httpx(request)))
 
 
-def trusted_client(gate: Gate) -> httpx2.AsyncClient:
+def trusted_client(client: GuardedClient) -> httpx2.AsyncClient:
     """For the model's endpoint. The gate owns its connections, so it needs no closing."""
-    return httpx2.AsyncClient(transport=_TrustedTransport(gate), headers=gate.trusted.headers, timeout=None)
+    return httpx2.AsyncClient(transport=_TrustedTransport(client), headers=client.unguarded.headers, timeout=None)

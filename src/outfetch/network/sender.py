@@ -16,10 +16,10 @@ from outfetch.guard.decisions import Assurance, Clearance, Doubt, NoWitness, Ref
 from outfetch.http.dial import Destination, Dialler
 from outfetch.http.errors import (
     BadResponse,
-    ConnectFault,
+    ConnectError,
     HandshakeDropped,
-    NetworkFault,
-    ProxyFault,
+    NetworkError,
+    ProxyError,
     TunnelForbidden,
 )
 from outfetch.http.pool import Pool, Request
@@ -38,7 +38,7 @@ from outfetch.network.checks import (
 from outfetch.network.detour import Detour, Sent
 from outfetch.network.dns.real_records import Views
 from outfetch.runtime.cache import Cache
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.tasks import Background
 from outfetch.urls.url import Url
 
@@ -62,7 +62,7 @@ class Call(NamedTuple):
 
     hop: Hop
     request_for: Callable[[Url], Request]
-    progress: Progress
+    deadline: Deadline
 
 
 class Sender:
@@ -144,7 +144,7 @@ class Sender:
             raise
         except TunnelForbidden:
             raise Unseen from None
-        except (LeadsInside, ConnectFault):
+        except (LeadsInside, ConnectError):
             if checks.clearance is not opened:  # The report cleared it, so the failure is a public server's.
                 raise
         await self._raise_public_failure(call, opened, witness)
@@ -165,7 +165,7 @@ class Sender:
                 break
             except TunnelForbidden:
                 raise
-            except ConnectFault:
+            except ConnectError:
                 await self._raise_public_failure(call, clearance)
                 raise _no_trusted_connection(clearance) from None
         self._checker.give_up_watching(clearance.url, hop.proxy, whole_route=whole_route)
@@ -192,7 +192,7 @@ class Sender:
         try:
             try:
                 sent = await self._exchange(call, checks)
-            except ConnectFault:
+            except ConnectError:
                 await checks.failed()
                 raise
         except Sniffed:
@@ -222,7 +222,7 @@ class Sender:
             return await self._exchange(call, HopChecks(hop, by_name, self._instruments))
         except TunnelForbidden:
             raise
-        except ConnectFault:
+        except ConnectError:
             raise _no_trusted_connection(by_name) from None
 
     async def _send_as_https(self, call: Call, url: Url) -> Sent:
@@ -230,8 +230,8 @@ class Sender:
             raise messages.unpinned(url)
         try:
             clearance, response = await self.send(await self._judged_again(call, url.as_https()))
-        except ConnectFault as fault:
-            raise messages.unpinned(url, f"over https: {fault.reason}") from None
+        except ConnectError as error:
+            raise messages.unpinned(url, f"over https: {error.reason}") from None
         note = f"Fetched {url.host} over https: the proxy will not carry plain http to an address that outfetch chose."
         return clearance.with_note(note), response
 
@@ -250,7 +250,7 @@ class Sender:
             with contextlib.suppress(Sniffed, TunnelForbidden):
                 try:
                     stream, _ = await self._dialler.dial(Destination(url, proxy, clearance.addresses, checks=checks))
-                except ConnectFault:
+                except ConnectError:
                     await checks.failed()
                     raise
                 with contextlib.closing(stream), contextlib.suppress(TimeoutError, NoWitness):
@@ -264,22 +264,22 @@ class Sender:
     async def _exchange(self, call: Call, checks: HopChecks, *, fresh: bool = False) -> Sent:
         clearance = checks.clearance
         url, proxy = clearance.url, call.hop.proxy_for(clearance)
-        call.progress.doing = f"waiting for {url.authority}" + (f" through the proxy {proxy}" if proxy else "")
-        call.progress.advice = clearance.advice
+        call.deadline.doing = f"waiting for {url.authority}" + (f" through the proxy {proxy}" if proxy else "")
+        call.deadline.advice = clearance.advice
         log_clearance(clearance)
         # A placeholder or a proxy hides where a connection leads, so it is reused only under the checks that it had.
         group = (clearance.assurance is Assurance.ALLOWED, type(checks).__name__)
         destination = Destination(url, proxy, clearance.addresses, group, checks, isinstance(checks, ControllerChecks))
         try:
             response = await self._pool.send(destination, call.request_for(url), fresh=fresh)
-        except ProxyFault:
+        except ProxyError:
             raise
-        except NetworkFault as fault:
-            raise fault.with_advice(clearance.advice) from None
+        except NetworkError as error:
+            raise error.with_advice(clearance.advice) from None
         return checks.clearance, response
 
 
-def _no_trusted_connection(clearance: Clearance) -> NetworkFault:
+def _no_trusted_connection(clearance: Clearance) -> NetworkError:
     """One message for a closed port and a failed handshake, or errors would map the LAN."""
     return HandshakeDropped(
         f"Cannot open a trusted https connection to {clearance.url.authority} by its name",

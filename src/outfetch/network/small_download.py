@@ -3,7 +3,7 @@
 from collections.abc import Awaitable, Callable
 
 from outfetch.http.decompress import read_small
-from outfetch.http.errors import NetworkFault
+from outfetch.http.errors import NetworkError
 from outfetch.http.pool import Response
 from outfetch.urls.url import Url, parse_location
 
@@ -18,9 +18,9 @@ async def download(send: Callable[[Url], Awaitable[Response]], url: Url, max_byt
         if (location := response.location()) is not None:
             url = parse_location(location, url)
         elif response.status != 200:
-            raise NetworkFault(f"{url.authority} answered with status {response.status}")
+            raise NetworkError(f"{url.authority} answered with status {response.status}")
         elif data is None:
-            raise NetworkFault(f"It is larger than the limit of {max_bytes:,} bytes")
+            raise NetworkError(f"It is larger than the limit of {max_bytes:,} bytes")
         else:
             return data
-    raise NetworkFault(f"It redirects more than {_MOST_REDIRECTS} times")
+    raise NetworkError(f"It redirects more than {_MOST_REDIRECTS} times")

@@ -9,9 +9,9 @@ import httpx2
 from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from outfetch.errors import FetchError
-from outfetch.network.guarded_client import Gate
+from outfetch.network.guarded_client import GuardedClient
 from outfetch.network.httpx_adapter import for_httpx, from_httpx, to_httpx
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import MAX_LOCATION_CHARS, parse_url
 
@@ -24,24 +24,24 @@ class GuardedTransport(httpx2.AsyncBaseTransport, httpx2.BaseTransport):
 
     def __init__(self, **settings: object) -> None:
         self._settings = Settings.load(settings)
-        self._gate = Gate(self._settings)
+        self._client = GuardedClient(self._settings)
         self._portal: BlockingPortal | None = None
         self._portal_lock = threading.Lock()
         self._portal_exit = ExitStack()
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
-        progress, seconds = Progress(), self._settings.timeout
+        deadline, seconds = Deadline(), self._settings.timeout
         try:
             # The client follows redirects itself, so any URL may be a redirect's.
             url = parse_url(str(request.url), max_chars=MAX_LOCATION_CHARS)
-            async with progress.deadline(seconds):
-                _, response = await self._gate.send(url, lambda _: from_httpx(request), progress)
+            async with deadline.enforce(seconds):
+                _, response = await self._client.send(url, lambda _: from_httpx(request), deadline)
         except FetchError as error:
             raise for_httpx(error) from None
         return to_httpx(response)
 
     async def aclose(self) -> None:
-        await self._gate.aclose()
+        await self._client.aclose()
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         with self._portal_lock:

@@ -17,7 +17,7 @@ from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import Url, parse_url
 
 
-class Trusted:
+class UnguardedClient:
     def __init__(self, backend: Backend, dialler: Dialler, pool: Pool, user_agent: str) -> None:
         self.headers = [(b"User-Agent", user_agent.encode())]
         self._backend = backend

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from outfetch.convert.document import Document
 from outfetch.errors import Code, FetchError
-from outfetch.excerpts.excerpt import Query, View, past_the_end
+from outfetch.excerpts.excerpt import Excerpt, Query, past_the_end
 from outfetch.excerpts.paging import Budget, window_end
 from outfetch.text import shorten
 
@@ -40,12 +40,12 @@ def configured_model(settings: "Settings", client: "Callable[[], httpx2.AsyncCli
     return ChatEndpoint(settings, client).complete
 
 
-async def answer(document: Document, url: str, query: Query, model: Model, fragment: str = "") -> View:
+async def answer(document: Document, url: str, query: Query, model: Model, fragment: str = "") -> Excerpt:
     total = len(document.content)
     if query.start and query.start >= total:
         return past_the_end(document, query)
     if not document.content.strip():
-        return View("", False, total, notes=["The page has no text, so the model was not asked."])
+        return Excerpt("", False, total, notes=["The page has no text, so the model was not asked."])
     text, notes = await _material(document, query, fragment)
     reply = await model(
         SYSTEM, _message(document, f"{url}#{fragment}" if fragment else url, text, notes, query.prompt or "")
@@ -58,7 +58,7 @@ async def answer(document: Document, url: str, query: Query, model: Model, fragm
     end = window_end(reply, 0, query.budget)
     if end < len(reply):
         notes.append(f"The answer was cut at {end} of its {len(reply)} characters. Ask for less, or raise max_chars.")
-    return View(reply[:end], end < len(reply), total, notes=notes)
+    return Excerpt(reply[:end], end < len(reply), total, notes=notes)
 
 
 async def _material(document: Document, query: Query, fragment: str) -> tuple[str, list[str]]:

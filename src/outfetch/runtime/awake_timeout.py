@@ -50,7 +50,7 @@ class _Limit:
             self._timeout.reschedule(0)
 
 
-async def patiently(seconds: float, work: Start[T]) -> T:
+async def awake_timeout(seconds: float, work: Start[T]) -> T:
     """Await `work()`, or raise TimeoutError after `seconds` of listening. If it fails after a stall, start it again."""
     while True:
         limit = _Limit(seconds)

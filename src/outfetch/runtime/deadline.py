@@ -11,7 +11,7 @@ from outfetch.errors import Code, FetchError
 
 
 @dataclass(slots=True)
-class Progress:
+class Deadline:
     doing: str = "starting"
     """Completes "Timed out while ..."."""
     advice: str = ""
@@ -23,7 +23,7 @@ class Progress:
         return self.ends - time.monotonic()
 
     @contextlib.asynccontextmanager
-    async def deadline(self, seconds: float) -> AsyncIterator[None]:
+    async def enforce(self, seconds: float) -> AsyncIterator[None]:
         """Raises WEB_FETCH_TIMEOUT if the block takes longer than `seconds`."""
         self.ends = time.monotonic() + seconds
         try:

@@ -9,7 +9,7 @@ T = TypeVar("T")
 INLINE_BYTES = 10_000
 
 
-async def compute(function: Callable[..., T], *arguments: object, size: int) -> T:
+async def offload(function: Callable[..., T], *arguments: object, size: int) -> T:
     """`function(*arguments)`, in a worker unless `size`, the input's bytes or characters, is small."""
     if size <= INLINE_BYTES:
         return function(*arguments)

@@ -19,7 +19,7 @@ from time import monotonic
 from typing import Generic, TypeVar
 
 from outfetch.errors import Code, FetchError
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.threads import in_thread, start_thread
 from outfetch.workers.main import load
 from outfetch.workers.process import Cause, Child, ChildError, has_interpreter
@@ -76,7 +76,7 @@ async def run_in_worker(
     function: Callable[..., T],
     *arguments: object,
     size: int,
-    progress: Progress | None = None,
+    deadline: Deadline | None = None,
     subject: str = "page",
     module: str | None = None,
 ) -> T:
@@ -88,7 +88,7 @@ async def run_in_worker(
     if not has_interpreter():
         return await in_thread(function, *arguments)
     with _explained(subject):
-        return await _Job(function, arguments, size, progress or Progress(), module or function.__module__).run()
+        return await _Job(function, arguments, size, deadline or Deadline(), module or function.__module__).run()
 
 
 def call_in_worker(function: Callable[..., T], *arguments: object, seconds: float, subject: str) -> T:
@@ -111,11 +111,11 @@ class _Displaced(Exception):
 
 class _Job(Generic[T]):
     def __init__(
-        self, function: Callable[..., T], arguments: tuple[object, ...], size: int, progress: Progress, module: str
+        self, function: Callable[..., T], arguments: tuple[object, ...], size: int, deadline: Deadline, module: str
     ) -> None:
         self._function, self._arguments = function, arguments
         self._size = size
-        self._progress = progress
+        self._deadline = deadline
         self._module = module
         # The lane that it is in or waits for, then those that it may move on to.
         self._lanes = _lanes[0 if size <= SMALL_BYTES else 1 :]
@@ -139,12 +139,12 @@ class _Job(Generic[T]):
             del self._lanes[0]
 
     async def _wait_for_slot(self) -> None:
-        progress = self._progress
-        before = progress.doing, progress.advice
-        progress.doing = "waiting in the queue for a worker, behind other heavy documents"
-        progress.advice = "Try again, or fetch fewer large documents at once."
+        deadline = self._deadline
+        before = deadline.doing, deadline.advice
+        deadline.doing = "waiting in the queue for a worker, behind other heavy documents"
+        deadline.advice = "Try again, or fetch fewer large documents at once."
         await self._lanes[0].enter(self._size)
-        progress.doing, progress.advice = before
+        deadline.doing, deadline.advice = before
 
     async def _attempt(self) -> T:
         home = self._lanes[0]
@@ -155,7 +155,7 @@ class _Job(Generic[T]):
                 await start_thread(lambda: worker.call(load, self._module, seconds=_START_SECONDS))
                 worker.modules.add(self._module)
             # The child's own limit matters only if this process hangs or is stopped.
-            seconds = min(max(self._progress.seconds_left, 0) + 1, _LONGEST_SECONDS)
+            seconds = min(max(self._deadline.seconds_left, 0) + 1, _LONGEST_SECONDS)
             reply = start_thread(lambda: worker.call(self._function, *self._arguments, seconds=seconds))
             reusable = await self._supervise(reply, worker)
             return reply.result()

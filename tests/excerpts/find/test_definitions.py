@@ -1,7 +1,7 @@
 import pytest
 
 from outfetch.convert.run import read
-from outfetch.excerpts.excerpt import Query, view
+from outfetch.excerpts.excerpt import Query, excerpt_of
 from outfetch.excerpts.find.many_pages import Source, best_of_pages
 from outfetch.excerpts.paging import Budget
 
@@ -15,7 +15,7 @@ PAGE = f"""<title>Boats</title><main><h1>Boats</h1>
 
 
 def on_one_page(document, words):
-    return view(document, Query(find=words, max_chars=300)).content
+    return excerpt_of(document, Query(find=words, max_chars=300)).content
 
 
 def on_a_site(document, words):

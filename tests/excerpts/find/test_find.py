@@ -4,7 +4,7 @@ import re
 import pytest
 
 from outfetch.convert.document import Document, Heading
-from outfetch.excerpts.excerpt import Query, view
+from outfetch.excerpts.excerpt import Query, excerpt_of
 
 FILLER = "The harbour office keeps a ledger of the boats that pass, and the clerk reads it every evening.\n\n"
 LABEL = re.compile(r"(?:\A|\n\n)\[offset (\d+)\][^\n]*\n")
@@ -20,7 +20,7 @@ def spread(*paragraphs, gap=20):
 
 
 def find(document, words, **options):
-    return view(document, Query(find=words, **options))
+    return excerpt_of(document, Query(find=words, **options))
 
 
 def excerpts(content):
@@ -127,9 +127,9 @@ def test_a_lead_in_comes_with_its_code():
 )
 def test_no_match_says_so_and_gives_the_outline(words):
     document = markdown(f"# Port\n\n{FILLER}## Tides\n\n港口的计划很多，数量不少。")
-    seen = find(document, words)
-    assert (seen.content, seen.outline, seen.next_start) == ("", list(document.headings), None)
-    assert seen.notes[0].startswith("No passage matches")
+    excerpt = find(document, words)
+    assert (excerpt.content, excerpt.outline, excerpt.next_start) == ("", list(document.headings), None)
+    assert excerpt.notes[0].startswith("No passage matches")
 
 
 @pytest.mark.parametrize(

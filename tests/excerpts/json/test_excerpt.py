@@ -22,8 +22,8 @@ def seen(fragment="", text=TEXT, media="application/json", **query):
     return select(Document(text, content_type=media), Query(**query), fragment, None, False)
 
 
-def pointers(view):
-    return re.findall(r"(?m)^\[offset \d+\] #(\S*)", view.content)
+def pointers(excerpt):
+    return re.findall(r"(?m)^\[offset \d+\] #(\S*)", excerpt.content)
 
 
 @pytest.mark.parametrize("media", ["application/json", "application/vnd.api+json", "text/plain"])
@@ -40,22 +40,22 @@ def test_the_outline_is_the_shape(media):
     ids=["zero", "long", "escapes", "array"],
 )
 def test_a_pointer_gives_its_value_as_written(pointer, value):
-    view = seen(pointer)
-    assert (view.content, view.truncated, view.next_start) == (value, False, None)
+    excerpt = seen(pointer)
+    assert (excerpt.content, excerpt.truncated, excerpt.next_start) == (value, False, None)
 
 
 def test_the_windows_of_a_long_value_join_to_it():
-    views = [seen("/ports", max_chars=9000)]
-    while views[-1].next_start:
-        views.append(seen("/ports", max_chars=9000, start=views[-1].next_start))
-    assert json.loads("".join(view.content for view in views)) == json.loads(TEXT, parse_int=len)["ports"]
-    assert views[0].outline[0].title == "#/ports array of 500 items"
+    excerpts = [seen("/ports", max_chars=9000)]
+    while excerpts[-1].next_start:
+        excerpts.append(seen("/ports", max_chars=9000, start=excerpts[-1].next_start))
+    assert json.loads("".join(excerpt.content for excerpt in excerpts)) == json.loads(TEXT, parse_int=len)["ports"]
+    assert excerpts[0].outline[0].title == "#/ports array of 500 items"
 
 
 def test_a_pointer_that_leads_nowhere_shows_how_far_it_went():
-    view = seen("/ports/500/name")
-    assert (view.content, view.outline[0].title) == ("", "#/ports array of 500 items")
-    assert "not found" in view.notes[0]
+    excerpt = seen("/ports/500/name")
+    assert (excerpt.content, excerpt.outline[0].title) == ("", "#/ports array of 500 items")
+    assert "not found" in excerpt.notes[0]
 
 
 @pytest.mark.parametrize(
@@ -63,9 +63,9 @@ def test_a_pointer_that_leads_nowhere_shows_how_far_it_went():
     [("rotterdam", "/ports/3/name"), ("鹿特丹", "/ports/3/local"), ("depth of Rotterdam", "/ports/3/name")],
 )
 def test_find_gives_each_matchs_pointer_and_its_object(words, best):
-    view = seen(find=words)
-    assert pointers(view)[0] == best
-    assert 'in #/ports/3 {"name": "Rotterdam", "depth": 24.50' in view.content
+    excerpt = seen(find=words)
+    assert pointers(excerpt)[0] == best
+    assert 'in #/ports/3 {"name": "Rotterdam", "depth": 24.50' in excerpt.content
     assert ("/ports/7/note" in pointers(seen(find="rotterdam"))) and not seen(find="zeppelin").content
 
 

@@ -17,7 +17,7 @@ from outfetch.http.backend import Backend
 from outfetch.http.pool import Request
 from outfetch.network.forwarder import api as controller
 from outfetch.network.forwarder import connection_check
-from outfetch.runtime.deadline import Progress
+from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import parse_url
 from testnet import ORIGIN
@@ -79,7 +79,9 @@ async def test_a_kept_connection_is_judged_again(lab, api):
     async with lab.session(allow_hosts="10.0.0.5") as session:
         assert (await session.page("https://example.com", Query())).assurance == "allowed"
         with pytest.raises(Refusal, match="did not take its name to a public address"):
-            await session.gate.send(parse_url("example.com"), lambda _: Request([]), Progress(), use_allow_hosts=False)
+            await session.client.send(
+                parse_url("example.com"), lambda _: Request([]), Deadline(), use_allow_hosts=False
+            )
     assert len(lab.origin.requests) == 1
 
 

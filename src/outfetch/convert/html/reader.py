@@ -8,7 +8,7 @@ from outfetch.convert.html import blocked_pages
 from outfetch.convert.html.blocks import Layout
 from outfetch.convert.html.dom import Element, parse
 from outfetch.convert.html.extract.omitted_note import omission_notes
-from outfetch.convert.html.extract.page_type import Clues, gather_clues
+from outfetch.convert.html.extract.page_type import PageType, detect_page_type
 from outfetch.convert.html.extract.selection import Choice, Trimmed, choose, trim
 from outfetch.convert.html.json_ld import missing_from
 from outfetch.convert.html.link_targets import Links
@@ -32,7 +32,7 @@ class VisiblePage:
     head: Head
     about: Metadata
     footnotes: Footnotes
-    clues: Clues
+    page_type: PageType
 
 
 def read_html(
@@ -54,7 +54,7 @@ def read_html(
     writer.write(layout, choice.keep, choice.bylines)
     partial = bool(trimmed.removed) or not all(choice.keep)
     if partial:
-        notes += omission_notes(layout, choice, trimmed.surroundings, is_manual=page.clues.is_manual)
+        notes += omission_notes(layout, choice, trimmed.surroundings, is_manual=page.page_type.is_manual)
     title = about.title or next((heading.title for heading in writer.headings), "")
 
     refresh_url = None
@@ -69,7 +69,7 @@ def read_html(
             refresh_url = _refresh_target(source, text, url, links) if head.refreshes else None
             around = trimmed.removed_chars()
             # A manual's page is static, so a short one is not waiting for a script.
-            is_complete = bool(refresh_url) or (page.clues.is_manual and bool(text))
+            is_complete = bool(refresh_url) or (page.page_type.is_manual and bool(text))
             found = blocked_pages.find(text, around, head, source, is_complete=is_complete)
             notes += [found] if found else [] if writer.content or refresh_url else [blocked_pages.NO_TEXT]
             if blocked_pages.CHALLENGE in notes and format != "full" and blocked_pages.says_nothing_else(text):
@@ -111,15 +111,15 @@ def visible_page(source: str, url: str | None, trace: Trace | None = None) -> Vi
     if trace:
         trace.tree_changed("rewrite", body)
     about = describe(tree, url)
-    clues = gather_clues(tree, head, url or "")
+    page_type = detect_page_type(tree, head, url or "")
     remove_unseen(body, head.style_sheets, has_script=head.has_script, is_rendered=bool(head.rendered))
     if trace:
         trace.tree_changed("hidden", body)
-    return VisiblePage(body, head, about, footnotes, clues)
+    return VisiblePage(body, head, about, footnotes, page_type)
 
 
 def _select(page: VisiblePage, format: Format, trace: Trace | None) -> tuple[Layout, Choice, Trimmed]:
-    trimmed = Trimmed(page.body) if format == "full" else trim(page.body, page.clues)
+    trimmed = Trimmed(page.body) if format == "full" else trim(page.body, page.page_type)
     layout = Layout(trimmed.body)
     if trace:
         trace.tree_changed("navigation", trimmed.body, trimmed.surroundings)
@@ -131,7 +131,7 @@ def _select(page: VisiblePage, format: Format, trace: Trace | None) -> tuple[Lay
             trace.page_type = "whole"
             trace.marked(choice.keep, "whole-page")
         return layout, choice, trimmed
-    choice = choose(layout, page.clues, trace)
+    choice = choose(layout, page.page_type, trace)
     page.footnotes.keep(layout, choice.keep)
     if trace:
         trace.marked(choice.keep, "footnote")

@@ -33,31 +33,31 @@ Place = Callable[[int], str]
 
 
 @dataclass(frozen=True, slots=True)
-class Excerpts:
+class BestPassages:
     text: str
     """Empty if nothing matches."""
     more: bool = False
     """Whether strong matches were left out for want of space."""
 
 
-def best_first(document: Document, query: str, budget: Budget, start: int = 0) -> Excerpts:
+def best_first(document: Document, query: str, budget: Budget, start: int = 0) -> BestPassages:
     budget = replace(budget, chars=budget.chars or DEFAULT_CHARS)
     return choose(document, _rank(document, query, budget, start), budget)
 
 
-def choose(document: Document, ranking: Ranking, budget: Budget, place: Place | None = None) -> Excerpts:
+def choose(document: Document, ranking: Ranking, budget: Budget, place: Place | None = None) -> BestPassages:
     """The best passages that fit, best first. `place` is given for a document that joins many pages."""
     scores = ranking.scores
     if not scores:
-        return Excerpts("")
+        return BestPassages("")
     selection = _Selection(document, ranking, budget, place)
     best = max(scores, key=lambda index: (scores[index], -index))
     if not selection.add(best):
-        return Excerpts(selection.clipped(best), more=True)
+        return BestPassages(selection.clipped(best), more=True)
     selection.fill(WEAK * scores[best])
     runs = sorted(selection.runs(), key=lambda run: -max(scores[index] for index in run))
     more = any(score >= STRONG * scores[best] and index not in selection.chosen for index, score in scores.items())
-    return Excerpts(GAP.join(map(selection.render, runs)), more)
+    return BestPassages(GAP.join(map(selection.render, runs)), more)
 
 
 def in_page_order(document: Document, query: str, budget: Budget, start: int = 0) -> str:

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from outfetch.convert.document import Document, Heading
-from outfetch.excerpts.find.best_passages import Excerpts, choose
+from outfetch.excerpts.find.best_passages import BestPassages, choose
 from outfetch.excerpts.find.definitions import with_definitions
 from outfetch.excerpts.find.ranking import Pages, rank
 from outfetch.excerpts.paging import Budget
@@ -40,7 +40,7 @@ class _Piece(NamedTuple):
     start: int
 
 
-def best_of_pages(sources: Sequence[Source], query: str, budget: Budget) -> Excerpts:
+def best_of_pages(sources: Sequence[Source], query: str, budget: Budget) -> BestPassages:
     """Each excerpt stands under its page's URL, with its offset in that page."""
     joined, pieces = _join(sources)
     starts = [piece.joined_start for piece in pieces]

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from outfetch.convert.characters import without_tags
-from outfetch.excerpts.find.best_passages import DEFAULT_CHARS, GAP, Excerpts
+from outfetch.excerpts.find.best_passages import DEFAULT_CHARS, GAP, BestPassages
 from outfetch.excerpts.json.structure import child_pointer
 from outfetch.excerpts.occurrences import Occurrence, occurrences
 from outfetch.excerpts.paging import Budget
@@ -47,7 +47,7 @@ class _Match(NamedTuple):
     node: _Node
 
 
-def best_values(text: str, query: str, budget: Budget, start: int = 0) -> Excerpts:
+def best_values(text: str, query: str, budget: Budget, start: int = 0) -> BestPassages:
     budget = replace(budget, chars=budget.chars or DEFAULT_CHARS)
     readable = _ESCAPES.sub(_padded, text)
     found = [each for each in occurrences(readable, query) if each.offset >= start]
@@ -63,9 +63,9 @@ def best_values(text: str, query: str, budget: Budget, start: int = 0) -> Excerp
         used += budget.share(entry + GAP)
         if used > 1:
             entries = entries or [entry[: max(budget.reach(entry), 1)]]
-            return Excerpts(GAP.join(entries), more=True)
+            return BestPassages(GAP.join(entries), more=True)
         entries.append(entry)
-    return Excerpts(GAP.join(entries), more=len(entries) < len(strong))
+    return BestPassages(GAP.join(entries), more=len(entries) < len(strong))
 
 
 def _padded(escape: re.Match[str]) -> str:

@@ -16,11 +16,11 @@ from outfetch.errors import FetchError
 from outfetch.guard.decisions import Opinion
 from outfetch.guard.rules import shown
 from outfetch.http.decompress import read_small
-from outfetch.http.errors import NetworkFault, ProxyFault, cause
+from outfetch.http.errors import NetworkError, ProxyError, cause
 from outfetch.http.pool import Request
 from outfetch.network.dns.message import AAAA, A, NoAnswer, make_query, read_reply
-from outfetch.network.unguarded_client import Trusted
-from outfetch.runtime.awake_timeout import patiently, wait_patiently
+from outfetch.network.unguarded_client import UnguardedClient
+from outfetch.runtime.awake_timeout import awake_timeout, wait_patiently
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Background, Lookups, race
 from outfetch.urls.ip import Address
@@ -74,9 +74,11 @@ class _Lookup:
 
 
 class DohResolver:
-    def __init__(self, urls: Sequence[str], trusted: Trusted, background: Background, *, chosen: bool = False) -> None:
+    def __init__(
+        self, urls: Sequence[str], unguarded: UnguardedClient, background: Background, *, chosen: bool = False
+    ) -> None:
         self.urls = [parse_url(url) for url in urls]
-        self._trusted = trusted
+        self._unguarded = unguarded
         self._background = background
         self._chosen = chosen
         self._servers: dict[Proxy | None, list[_Server]] = {}
@@ -185,25 +187,25 @@ class DohResolver:
     ) -> tuple[list[Address], int]:
         query = make_query(name, kind)
         headers = [(b"Accept", _MEDIA_TYPE), (b"Content-Type", _MEDIA_TYPE), (b"Content-Length", b"%d" % len(query))]
-        request = Request(self._trusted.headers + headers, b"POST", query)
+        request = Request(self._unguarded.headers + headers, b"POST", query)
 
         async def exchange() -> tuple[list[Address], int]:
-            response = await self._trusted.send(server.url, server.proxy, request, fresh=fresh)
+            response = await self._unguarded.send(server.url, server.proxy, request, fresh=fresh)
             data = await read_small(response, 65535)
             if response.status != 200:
                 raise NoAnswer(f"status {response.status}")
             return read_reply(query, data or b"")
 
         try:
-            return await patiently(seconds, exchange)
+            return await awake_timeout(seconds, exchange)
         except TimeoutError:
             raise NoAnswer(_SILENCE) from None
-        except ProxyFault:
+        except ProxyError:
             raise
         except FetchError as error:
             _check_own_sockets()
             raise NoAnswer(
-                error.reason if isinstance(error, NetworkFault) else "its name cannot be looked up"
+                error.reason if isinstance(error, NetworkError) else "its name cannot be looked up"
             ) from None
 
 
@@ -212,4 +214,4 @@ def _check_own_sockets() -> None:
     try:
         socket.socket().close()
     except OSError as error:
-        raise NetworkFault(f"Cannot open a socket: {cause(error)}", "Fetch fewer pages at once.") from None
+        raise NetworkError(f"Cannot open a socket: {cause(error)}", "Fetch fewer pages at once.") from None

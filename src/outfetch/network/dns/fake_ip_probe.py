@@ -2,7 +2,8 @@
 
 A probe resolves two random names, which only a forwarder answers. The invariants:
 
-1. `vet` returns for an answer outside the built-in pools only when a probe has finished, or has had its time, that ran
+1. `verify_connection` returns for an answer outside the built-in pools only when a probe has finished, or has had its
+time, that ran
    beside or after a look-up that gave the answer's block, within the current period of HOLD_SECONDS.
 2. `_vetted` holds only such blocks, and only those whose probe was answered. A new period empties it.
 3. For HOLD_SECONDS after the interfaces change, a probe beside the look-up is not enough, since a TUN may have come up
@@ -24,7 +25,7 @@ from outfetch.errors import FetchError
 from outfetch.guard import fake_ip_ranges
 from outfetch.guard.addresses import nat64_prefixes, within
 from outfetch.http.backend import Backend
-from outfetch.runtime.awake_timeout import patiently, wait_patiently
+from outfetch.runtime.awake_timeout import awake_timeout, wait_patiently
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.urls.ip import Address, Network
 
@@ -71,7 +72,7 @@ class Discovery:
             return self._probe
         return self._start_probe() if time.monotonic() > self._holds_until else None
 
-    async def vet(self, answers: Sequence[Address], beside: Probe | None) -> None:
+    async def verify_connection(self, answers: Sequence[Address], beside: Probe | None) -> None:
         """Call after the look-up. Returns once `pools` and `nat64` can be trusted for these answers."""
         await asyncio.gather(self._vet_pools(answers, beside), self.find_nat64(answers))
 
@@ -103,7 +104,7 @@ class Discovery:
 
     async def _run_probe(self) -> bool:
         try:
-            found = await patiently(PROBE_SECONDS, self._resolve_random_names)
+            found = await awake_timeout(PROBE_SECONDS, self._resolve_random_names)
         except (TimeoutError, FetchError) as error:
             self._probes_hang = isinstance(error, TimeoutError)
             log.debug("pool probe: %s", "no answer in time" if self._probes_hang else "the look-up failed")
@@ -125,5 +126,7 @@ class Discovery:
 
     async def _ask_nat64(self) -> tuple[None, float]:
         with contextlib.suppress(TimeoutError, FetchError):
-            self.nat64 = nat64_prefixes(await patiently(PROBE_SECONDS, lambda: self._backend.resolve("ipv4only.arpa.")))
+            self.nat64 = nat64_prefixes(
+                await awake_timeout(PROBE_SECONDS, lambda: self._backend.resolve("ipv4only.arpa."))
+            )
         return None, HOLD_SECONDS

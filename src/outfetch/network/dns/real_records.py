@@ -13,8 +13,8 @@ from outfetch.guard.decisions import Opinion
 from outfetch.guard.policy import Policy
 from outfetch.network.dns.doh import BUDGET_SECONDS, DohResolver
 from outfetch.network.dns.system import SystemResolver
-from outfetch.network.unguarded_client import Trusted
-from outfetch.runtime.awake_timeout import patiently, wait_patiently
+from outfetch.network.unguarded_client import UnguardedClient
+from outfetch.runtime.awake_timeout import awake_timeout, wait_patiently
 from outfetch.runtime.tasks import Background
 from outfetch.settings.schema import DEFAULT_DOH_URLS, Settings
 from outfetch.urls.ip import Address
@@ -30,9 +30,11 @@ def _chosen(settings: Settings) -> bool:
 
 
 class Views:
-    def __init__(self, settings: Settings, system: SystemResolver, trusted: Trusted, background: Background) -> None:
-        self._far = DohResolver(settings.doh_urls, trusted, background, chosen=_chosen(settings))
-        self._fallback = DohResolver(settings.fallback_doh_urls, trusted, background)
+    def __init__(
+        self, settings: Settings, system: SystemResolver, unguarded: UnguardedClient, background: Background
+    ) -> None:
+        self._far = DohResolver(settings.doh_urls, unguarded, background, chosen=_chosen(settings))
+        self._fallback = DohResolver(settings.fallback_doh_urls, unguarded, background)
         self._system = system
         self._background = background
         self._cut_off: set[Proxy | None] = set()
@@ -69,7 +71,7 @@ class Views:
     async def system(self, url: Url) -> tuple[Address, ...]:
         """The system's answers, or none if it gives none in time."""
         try:
-            return await patiently(BUDGET_SECONDS, partial(self._system.answers, url))
+            return await awake_timeout(BUDGET_SECONDS, partial(self._system.answers, url))
         except (TimeoutError, FetchError):
             return ()
 

@@ -68,7 +68,7 @@ class SystemResolver:
             answers = (url.address,) if url.address else await self._backend.resolve(url.host)
             if answers:
                 self.read_interfaces()  # A TUN may have come up during the look-up.
-                await self.discovery.vet(answers, probe)
+                await self.discovery.verify_connection(answers, probe)
             log.debug("system DNS for %s: %s (%d ms)", url.host, shown(answers) or "no such name", stopwatch.ms)
             return answers, ANSWER_SECONDS if answers else 0
 

@@ -15,8 +15,8 @@ from outfetch.http.dial import Dialler
 from outfetch.http.interfaces import Headers
 from outfetch.http.pool import Pool, Request
 from outfetch.http.stream import Stream
-from outfetch.network.unguarded_client import Trusted
-from outfetch.runtime.awake_timeout import patiently
+from outfetch.network.unguarded_client import UnguardedClient
+from outfetch.runtime.awake_timeout import awake_timeout
 from outfetch.settings.schema import Settings
 from outfetch.urls.ip import Address
 from outfetch.urls.url import parse_url
@@ -54,7 +54,7 @@ class Controller:
         self._url = place
         self._secret_variable = settings.forwarder_secret_env
         self._pool = Pool(dialler)
-        self._trusted = Trusted(backend, dialler, self._pool, settings.user_agent)
+        self._unguarded = UnguardedClient(backend, dialler, self._pool, settings.user_agent)
 
     async def aclose(self) -> None:
         await self._pool.aclose()
@@ -63,11 +63,11 @@ class Controller:
         """The JSON object at `path`. Raises NoWitness."""
 
         async def exchange() -> tuple[int, bytes | None]:
-            response = await self._trusted.send(parse_url(self._url + path), None, Request(self._headers()))
+            response = await self._unguarded.send(parse_url(self._url + path), None, Request(self._headers()))
             return response.status, await read_small(response, _MOST_BYTES)
 
         try:
-            status, body = await patiently(ANSWER_SECONDS, exchange)
+            status, body = await awake_timeout(ANSWER_SECONDS, exchange)
         except TimeoutError:
             raise NoWitness("it gave no answer in time") from None
         except FetchError:
@@ -89,7 +89,7 @@ class Controller:
         secret = self._secret()
         if re.search(r"[\x00-\x1f\x7f]", secret):
             raise NoWitness(f"the secret in {self._secret_variable} holds a control character")
-        return self._trusted.headers + ([(b"Authorization", b"Bearer " + os.fsencode(secret))] if secret else [])
+        return self._unguarded.headers + ([(b"Authorization", b"Bearer " + os.fsencode(secret))] if secret else [])
 
     def _why_refused(self) -> str:
         if not self._secret_variable:

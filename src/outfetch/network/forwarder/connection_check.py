@@ -17,10 +17,10 @@ from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
 from outfetch.guard.decisions import NoWitness, Sighting
-from outfetch.http.errors import ConnectFault
+from outfetch.http.errors import ConnectError
 from outfetch.http.stream import Stream
 from outfetch.network.forwarder.api import Controller
-from outfetch.network.unguarded_client import Trusted
+from outfetch.network.unguarded_client import UnguardedClient
 from outfetch.runtime.awake_timeout import wait_patiently
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.stopwatch import Stopwatch
@@ -52,14 +52,14 @@ class Watch(NamedTuple):
 
 class Witness:
     def __init__(
-        self, controller: Controller, controls: Sequence[Url], trusted: Trusted, background: Background
+        self, controller: Controller, controls: Sequence[Url], unguarded: UnguardedClient, background: Background
     ) -> None:
         """`controls` are hosts that no page's author can slow down."""
         self.tells_addresses = True
         """False for sing-box, which names only the outbound."""
         self._controller = controller
         self._controls = controls
-        self._trusted = trusted
+        self._unguarded = unguarded
         self._background = background
         self._sightings: WeakKeyDictionary[Stream, Sighting] = WeakKeyDictionary()
         self._listings: Lookups[list[dict[str, Any]]] = Lookups(background)
@@ -87,7 +87,7 @@ class Witness:
         return Watch(url, proxy, addresses, self._last_listed)
 
     async def sighting(self, stream: Stream, watch: Watch) -> Sighting:
-        """Where `stream` leads. Raises NoWitness, or ConnectFault if it closes first."""
+        """Where `stream` leads. Raises NoWitness, or ConnectError if it closes first."""
         if seen := self._sightings.get(stream):
             return seen
         url, stopwatch = watch.url, Stopwatch()
@@ -118,7 +118,7 @@ class Witness:
 
         async def try_host(url: Url) -> None:
             watch = self.watch(url, proxy)
-            with contextlib.closing(await self._trusted.connect(url, proxy)) as stream:
+            with contextlib.closing(await self._unguarded.connect(url, proxy)) as stream:
                 await self._listed(stream, watch)
 
         async def seen() -> None:
@@ -145,7 +145,7 @@ class Witness:
                 return ours[0]
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)
-        raise ConnectFault(
+        raise ConnectError(
             f"The forwarder did not connect to {watch.url.authority}",
             "The site may be down, or the rules may forbid it.",
         )

@@ -10,8 +10,8 @@ import ssl
 from functools import cache, partial
 
 from outfetch.http.dial import Destination, Dialler
-from outfetch.http.errors import ConnectFault
-from outfetch.runtime.awake_timeout import patiently
+from outfetch.http.errors import ConnectError
+from outfetch.runtime.awake_timeout import awake_timeout
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.urls.ip import Address
@@ -72,8 +72,8 @@ class SnifferProber:
                 return await stream.read(1)
 
         try:
-            answered = await patiently(PROBE_SECONDS, say_hello) in _TLS_RECORD_TYPES
-        except (OSError, ConnectFault):
+            answered = await awake_timeout(PROBE_SECONDS, say_hello) in _TLS_RECORD_TYPES
+        except (OSError, ConnectError):
             answered = False
         log.debug("sniffer probe of %s: %s", destination.addresses[0], "answered" if answered else "no answer")
         return not answered, _LEAVES_SECONDS if answered else _REWRITES_SECONDS

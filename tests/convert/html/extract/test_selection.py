@@ -114,8 +114,8 @@ def test_trees_run_together_agree_with_trees_run_one_by_one(count):
             answers = [features[name.rstrip("'")][block] > threshold for name, threshold in questions.items()]
             total += leaves[sum(answer << bit for bit, answer in enumerate(answers))]
         expected.append(1 / (1 + exp(-total / UNIT)))
-    assert shipped().chances([(features, None)], count) == expected
-    assert shipped().chances([(features, list(range(count))[::-1])], count) == expected[::-1]
+    assert shipped().probabilities([(features, None)], count) == expected
+    assert shipped().probabilities([(features, list(range(count))[::-1])], count) == expected[::-1]
 
 
 def json_ld(data):

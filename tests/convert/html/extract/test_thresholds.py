@@ -23,10 +23,10 @@ DOCS = "https://example.com/docs/wall"
 def stated_votes(monkeypatch):
     decide = selection.decide
 
-    def decide_by_stated_votes(layout, measures, clues, _, *arguments, **options):
+    def decide_by_stated_votes(layout, measures, page_type, _, *arguments, **options):
         voters = [block.box.element.closest("[data-vote]") for block in layout.blocks]
         votes = [1.0 if voter is None else float(voter.attr("data-vote")) for voter in voters]
-        return decide(layout, measures, clues, votes, *arguments, **options)
+        return decide(layout, measures, page_type, votes, *arguments, **options)
 
     monkeypatch.setattr(selection, "decide", decide_by_stated_votes)
 

@@ -19,23 +19,25 @@ _MIN_LIST_ITEMS = 3
 _POSSIBLE = 0.02
 
 
-def keep_essentials(keep: list[bool], chances: list[float], layout: Layout, measures: Measures) -> None:
+def keep_essentials(keep: list[bool], probabilities: list[float], layout: Layout, measures: Measures) -> None:
     title_at = measures.title_at
     for index in range(title_at or 0, len(keep)):
-        if measures.prose[index] and not layout.blocks[index].nodes and chances[index] > _POSSIBLE:
+        if measures.prose[index] and not layout.blocks[index].nodes and probabilities[index] > _POSSIBLE:
             keep[index] = True
     if title_at is not None:
-        _keep_opening(title_at, keep, chances, layout, measures)
+        _keep_opening(title_at, keep, probabilities, layout, measures)
     _keep_headings(keep, layout, measures)
 
 
-def _keep_opening(title_at: int, keep: list[bool], chances: list[float], layout: Layout, measures: Measures) -> None:
+def _keep_opening(
+    title_at: int, keep: list[bool], probabilities: list[float], layout: Layout, measures: Measures
+) -> None:
     near = range(title_at + 1, min(title_at + _BLOCKS_NEAR_TITLE, len(keep)))
     text_at = next((index for index in near if keep[index] and measures.prose[index]), None)
     is_over_text = text_at is not None and not measures.link_shares[title_at]
     if measures.levels[title_at] < 3 and (measures.title_is_sure or is_over_text):
         keep[title_at] = True
-    plain = [index for index in near if chances[index] > _POSSIBLE and measures.link_shares[index] < 0.5]
+    plain = [index for index in near if probabilities[index] > _POSSIBLE and measures.link_shares[index] < 0.5]
     prices = [
         index for index in plain if measures.sizes[index] < _MAX_PRICE_SIZE and _PRICE.search(measures.texts[index])
     ]

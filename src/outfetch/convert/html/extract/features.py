@@ -36,11 +36,11 @@ def describe(layout: Layout, measures: Measures, hints: set[str], lexicon: Lexic
 
     wording, first_seen = _wording(measures.texts, lexicon)
     shape_weights = lexicon.shapes
-    chances = [
+    probabilities = [
         0.5 + 0.5 * tanh((path + words + shape_weights[shape]) / (2 * UNIT))
         for path, words, shape in zip(paths, wording, measures.shapes(), strict=True)
     ]
-    masses = list(map(mul, chances, sizes))
+    masses = list(map(mul, probabilities, sizes))
     repeats = [index - first for index, first in enumerate(first_seen)]
     sums = _Sums(
         offsets,
@@ -66,8 +66,8 @@ def describe(layout: Layout, measures: Measures, hints: set[str], lexicon: Lexic
         "wording": wording,
         "names": paths,
         "worst_name": lowest,
-        "chance": chances,
-        "chance_after": [*chances[1:], 0],
+        "chance": probabilities,
+        "chance_after": [*probabilities[1:], 0],
         "after_title": [offset - title_offset for offset in offsets[:-1]],
         "mass_before": [mass / whole for mass in sums.mass[:-1]],
         "outside_core": [*range(start, 0, -1), *repeat(0, end - start), *range(1, len(sizes) - end + 1)],
@@ -97,7 +97,7 @@ def describe(layout: Layout, measures: Measures, hints: set[str], lexicon: Lexic
         (own, None),
         (inside, list(landmarks)),
         (page, [0] * len(sizes)),
-        _by_heading(measures.levels, title_at, wording, chances),
+        _by_heading(measures.levels, title_at, wording, probabilities),
         _by_style(styles, sizes, masses),
         _by_box("group", groups, places, sums, wording, title_at),
         _by_box("section", sections, places, sums, wording, title_at),
@@ -220,12 +220,12 @@ def _kinds(hints: set[str], lexicon: Lexicon) -> Features:
     return {f"is_{kind}": [each / sum(odds)] for kind, each in zip(lexicon.kinds, odds, strict=True)}
 
 
-def _by_heading(levels: list[int], title_at: int, wording: list[float], chances: list[float]) -> Scope:
+def _by_heading(levels: list[int], title_at: int, wording: list[float], probabilities: list[float]) -> Scope:
     """The heading that a block is under. A heading such as "Related posts" counts against all that follows it."""
     starts = [0, *[index for index, level in enumerate(levels) if level < NO_HEADING and index]]
     owners = list(accumulate([level < NO_HEADING for level in levels[1:]], initial=0))
     features: Features = {
-        "heading_chance": [chances[start] for start in starts],
+        "heading_chance": [probabilities[start] for start in starts],
         "heading_span": [end - start for start, end in zip(starts, [*starts[1:], len(levels)], strict=True)],
         "worst_heading": list(accumulate([wording[start] if start > title_at else 0 for start in starts], min)),
     }

@@ -71,7 +71,7 @@ class _Candidate(NamedTuple):
 
 
 def find_thread(
-    layout: Layout, measures: Measures, chances: list[float], keep: list[bool], *, is_hinted: bool
+    layout: Layout, measures: Measures, probabilities: list[float], keep: list[bool], *, is_hinted: bool
 ) -> Thread | None:
     """`keep` is the page's content if it is no thread. `is_hinted` says that its address or markup suggests one."""
     blocks = layout.blocks
@@ -81,7 +81,7 @@ def find_thread(
     signatures = _blocks_named(_SIGNATURE, layout)
     said = _own_sizes(measures, signatures, dates)
     # The model scores all comments low, so every block gets a little weight whatever its score.
-    mass = [0, *accumulate([(chance + 0.1) * size for chance, size in zip(chances, said, strict=True)])]
+    mass = [0, *accumulate([(probability + 0.1) * size for probability, size in zip(probabilities, said, strict=True)])]
     found = _best_candidate(dates, layout, mass)
     if is_hinted:
         # Some forums leave the dates to a script, or give one only for some posts.
@@ -98,7 +98,7 @@ def find_thread(
     if not is_hinted and (names.count(None) * 2 >= len(names) or not _is_the_content(posts, keep, layout, measures)):
         return None
     kept = _kept(posts, found.bodies, signatures, keep, layout, measures)
-    sure = [size * (chance > _SURE) for size, chance in zip(said, chances, strict=True)]
+    sure = [size * (probability > _SURE) for size, probability in zip(said, probabilities, strict=True)]
     if sum(compress(sure, kept)) < sum(sure) * _MIN_SHARE_OF_SURE_TEXT:
         return None
     bylines = {}

@@ -59,7 +59,7 @@ class Model:
             tree += name, self._thresholds[name].index(threshold)
         return *tree, bytes([leaf + 128 for leaf in leaves]).ljust(256)
 
-    def chances(self, scopes: list[Scope], count: int) -> list[float]:
+    def probabilities(self, scopes: list[Scope], count: int) -> list[float]:
         """How likely each of `count` blocks is to be content."""
         width = count + count % 2
         from_bytes = int.from_bytes

@@ -25,7 +25,7 @@ _OTHER_TYPES = frozenset(("schema:NewsArticle", "schema:BlogPosting", "schema:Pr
 _MAX_CHARS = 500
 
 
-class Clues(NamedTuple):
+class PageType(NamedTuple):
     """What is known of a page's type before its blocks are looked at."""
 
     title: str
@@ -40,7 +40,7 @@ class Clues(NamedTuple):
     """Whether a script built it from an empty shell. Such a page also counts as a manual."""
 
 
-def gather_clues(tree: Tree, head: Head, url: str) -> Clues:
+def detect_page_type(tree: Tree, head: Head, url: str) -> PageType:
     title = one_line(head.title)[:_MAX_CHARS]
     words = page_words(url, head.social_type, head.json_ld)
     address = url[:_MAX_CHARS].lower()
@@ -49,7 +49,7 @@ def gather_clues(tree: Tree, head: Head, url: str) -> Clues:
     is_app = head.rendered == "app" and is_thread is None
     is_whole = is_app or is_manual(tree, head.generator, may_be_thread=bool(is_thread))
     is_documentation = is_thread is not False and (bool(_DOCUMENTATION_URL.search(address)) or is_standalone(tree))
-    return Clues(title, words, is_whole, is_documentation, is_thread, is_app)
+    return PageType(title, words, is_whole, is_documentation, is_thread, is_app)
 
 
 def _suggests_thread(url: str, title: str, generator: str, words: set[str]) -> bool | None:

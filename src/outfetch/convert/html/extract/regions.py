@@ -37,10 +37,10 @@ class _Part(NamedTuple):
 
 
 def whole_regions(
-    votes: list[bool], chances: list[float], layout: Layout, measures: Measures, *, whole_page: bool
+    votes: list[bool], probabilities: list[float], layout: Layout, measures: Measures, *, whole_page: bool
 ) -> list[bool]:
     """Which blocks to keep. With `whole_page`, the page is one region from its first block to its last."""
-    regions = _Regions(votes, chances, layout, measures)
+    regions = _Regions(votes, probabilities, layout, measures)
     regions.fill(whole_page)
     return regions.keep
 
@@ -48,13 +48,13 @@ def whole_regions(
 class _Regions:
     """Finds a page's regions, and restores to `keep` the parts of them that were voted out but are not boilerplate."""
 
-    def __init__(self, votes: list[bool], chances: list[float], layout: Layout, measures: Measures) -> None:
+    def __init__(self, votes: list[bool], probabilities: list[float], layout: Layout, measures: Measures) -> None:
         self.keep = votes.copy()
         self._votes = votes
         self._layout = layout
         self._measures = measures
         self._voted_size = [0, *accumulate(map(mul, votes, measures.sizes))]
-        self._mass = [0, *accumulate(map(mul, chances, measures.sizes))]
+        self._mass = [0, *accumulate(map(mul, probabilities, measures.sizes))]
 
     def fill(self, whole_page: bool) -> None:
         keep = self.keep
@@ -142,8 +142,8 @@ class _Regions:
         if box and boilerplate.is_named(box, measures):
             return True
         is_links = measures.link_share(start, end) > 0.5
-        chance, text = self._chance(part), measures.texts[start]
-        if (is_links or chance < _DOUBTFUL) and boilerplate.is_label(text):
+        probability, text = self._chance(part), measures.texts[start]
+        if (is_links or probability < _DOUBTFUL) and boilerplate.is_label(text):
             return True
         if not is_links:
             # An `<aside>` of plain text is a note or a fact box.
@@ -151,12 +151,12 @@ class _Regions:
             is_widget = box is not None and (
                 box.tag in ("form", "footer") or (has_links and box.tag in ("aside", "header"))
             )
-            return chance < _UNLIKELY and (is_widget or boilerplate.is_small_print(text))
+            return probability < _UNLIKELY and (is_widget or boilerplate.is_small_print(text))
         if start and measures.sizes[start - 1] <= _MAX_LABEL_SIZE and boilerplate.is_label(measures.texts[start - 1]):
             self.keep[start - 1] = False
             return True
         # Links in the running text are references. In a box of their own they are buttons or teasers.
-        return chance < _DOUBTFUL and not (self._is_text(part) and self._is_among_text(part))
+        return probability < _DOUBTFUL and not (self._is_text(part) and self._is_among_text(part))
 
     def _is_among_text(self, part: _Part) -> bool:
         return self._voted_size[part.start] > self._voted_size[part.parent.start] or part.parent.tag in _LIST_TAGS

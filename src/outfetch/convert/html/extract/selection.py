@@ -14,7 +14,7 @@ from outfetch.convert.html.extract.forums import find_thread
 from outfetch.convert.html.extract.landmarks import remove_navigation, trusted_main
 from outfetch.convert.html.extract.manuals import fill_reference, manual_content, marked_main
 from outfetch.convert.html.extract.model import shipped
-from outfetch.convert.html.extract.page_type import Clues
+from outfetch.convert.html.extract.page_type import PageType
 from outfetch.convert.html.extract.regions import whole_regions
 from outfetch.convert.html.extract.sidebars import discount_surroundings
 from outfetch.convert.html.trace import Trace
@@ -54,43 +54,43 @@ class Choice:
     """Dropped blocks that need no note, such as a poster's profile and buttons."""
 
 
-def trim(body: Element, clues: Clues) -> Trimmed:
+def trim(body: Element, page_type: PageType) -> Trimmed:
     """Take away what the page itself declares not to be its content."""
-    main = marked_main(body) if clues.is_manual else trusted_main(body)
-    navigation = remove_navigation(body, keep_contents=clues.is_manual)
+    main = marked_main(body) if page_type.is_manual else trusted_main(body)
+    navigation = remove_navigation(body, keep_contents=page_type.is_manual)
     if main is None:
         return Trimmed(body, navigation)
     return Trimmed(Element("body", None, [main.extract()]), [*navigation, body], body)
 
 
-def choose(layout: Layout, clues: Clues, trace: Trace | None = None) -> Choice:
+def choose(layout: Layout, page_type: PageType, trace: Trace | None = None) -> Choice:
     count = len(layout.blocks)
     if not count:
         return Choice([])
-    measures = Measures(layout, clues.title)
-    if clues.is_manual or count > _MAX_MODEL_BLOCKS:
+    measures = Measures(layout, page_type.title)
+    if page_type.is_manual or count > _MAX_MODEL_BLOCKS:
         keep = manual_content(layout, measures)
         if trace:
-            trace.page_type = "application" if clues.is_app else "manual" if clues.is_manual else "whole"
+            trace.page_type = "application" if page_type.is_app else "manual" if page_type.is_manual else "whole"
             trace.marked(keep, "whole-page", dropped_by="manual-menu")
         return Choice(keep, explained=range(count))
     model = shipped()
-    chances = model.chances(describe(layout, measures, clues.words, model.lexicon), count)
-    return decide(layout, measures, clues, chances, trace)
+    probabilities = model.probabilities(describe(layout, measures, page_type.words, model.lexicon), count)
+    return decide(layout, measures, page_type, probabilities, trace)
 
 
 def decide(
-    layout: Layout, measures: Measures, clues: Clues, chances: list[float], trace: Trace | None = None
+    layout: Layout, measures: Measures, page_type: PageType, probabilities: list[float], trace: Trace | None = None
 ) -> Choice:
-    """Turn the model's `chances` into a choice, by the rules in their order."""
-    least = _best_threshold(chances, measures.sizes) - _BENEFIT_OF_DOUBT
-    lowered = discount_surroundings(chances, layout, measures, is_thread=bool(clues.is_thread))
-    votes = [chance >= least for chance in lowered]
-    is_small = len(chances) <= _FEW_BLOCKS or measures.offsets[-1] <= _SMALL_PAGE_SIZE
+    """Turn the model's `probabilities` into a choice, by the rules in their order."""
+    least = _best_threshold(probabilities, measures.sizes) - _BENEFIT_OF_DOUBT
+    lowered = discount_surroundings(probabilities, layout, measures, is_thread=bool(page_type.is_thread))
+    votes = [probability >= least for probability in lowered]
+    is_small = len(probabilities) <= _FEW_BLOCKS or measures.offsets[-1] <= _SMALL_PAGE_SIZE
     keep = whole_regions(votes, lowered, layout, measures, whole_page=is_small)
     if trace:
-        trace.scores = chances
-        trace.marked([chance >= least for chance in chances], "model")
+        trace.scores = probabilities
+        trace.marked([probability >= least for probability in probabilities], "model")
         trace.marked(votes, "sidebar")
         trace.marked(keep, "region", dropped_by="boilerplate")
     keep_essentials(keep, lowered, layout, measures)
@@ -99,8 +99,10 @@ def decide(
     drop_leftovers(keep, layout, measures)
     if trace:
         trace.marked(keep, "cleanup")
-    may_be_thread = clues.is_thread or (clues.is_thread is None and measures.longest_text < _MAX_POST_SIZE)
-    if may_be_thread and (thread := find_thread(layout, measures, chances, keep, is_hinted=bool(clues.is_thread))):
+    may_be_thread = page_type.is_thread or (page_type.is_thread is None and measures.longest_text < _MAX_POST_SIZE)
+    if may_be_thread and (
+        thread := find_thread(layout, measures, probabilities, keep, is_hinted=bool(page_type.is_thread))
+    ):
         if trace:
             trace.page_type = "thread"
             trace.marked(thread.keep, "thread")
@@ -109,7 +111,7 @@ def decide(
         keep = [True] * len(keep)
         if trace:
             trace.marked(keep, "nothing-chosen")
-    elif clues.is_documentation:
+    elif page_type.is_documentation:
         fill_reference(keep, layout, measures)
         if trace:
             trace.page_type = "documentation"
@@ -117,14 +119,14 @@ def decide(
     return Choice(keep)
 
 
-def _best_threshold(chances: list[float], sizes: list[int]) -> float:
+def _best_threshold(probabilities: list[float], sizes: list[int]) -> float:
     """The threshold that maximises the expected F1, which is half of that F1. It is lower when the model is unsure."""
-    expected = sum([chance * size for chance, size in zip(chances, sizes, strict=True)])
+    expected = sum([probability * size for probability, size in zip(probabilities, sizes, strict=True)])
     found = kept = score = 0.0
-    for chance, size in sorted(zip(chances, sizes, strict=True), reverse=True):
-        if chance < score:
+    for probability, size in sorted(zip(probabilities, sizes, strict=True), reverse=True):
+        if probability < score:
             break
-        found += chance * size
+        found += probability * size
         kept += size
         score = found / (kept + expected)
     return score

@@ -25,11 +25,13 @@ _MIN_COMMENTS_BLOCKS = 4
 _MAX_LINKS_TO_PROSE = 2
 
 
-def discount_surroundings(chances: list[float], layout: Layout, measures: Measures, *, is_thread: bool) -> list[float]:
+def discount_surroundings(
+    probabilities: list[float], layout: Layout, measures: Measures, *, is_thread: bool
+) -> list[float]:
     """The chances, lowered for side boxes, for comments, and for the lines of links around an article."""
-    prose = [0, *accumulate(map(mul, chances, measures.prose))]
+    prose = [0, *accumulate(map(mul, probabilities, measures.prose))]
     is_article = measures.longest_text >= max(_MIN_ARTICLE_SIZE, _MIN_ARTICLE_SHARE * prose[-1])
-    lowered = chances.copy()
+    lowered = probabilities.copy()
     _discount_boxes(lowered, prose, layout, measures, is_thread)
     if measures.title_is_sure and measures.levels[measures.title_at or 0] == 1:
         for index in range(measures.title_at or 0):
@@ -41,11 +43,11 @@ def discount_surroundings(chances: list[float], layout: Layout, measures: Measur
 
 
 def _discount_boxes(
-    chances: list[float], prose: list[float], layout: Layout, measures: Measures, is_thread: bool
+    probabilities: list[float], prose: list[float], layout: Layout, measures: Measures, is_thread: bool
 ) -> None:
-    mass = [0, *accumulate(map(mul, chances, measures.sizes))]
+    mass = [0, *accumulate(map(mul, probabilities, measures.sizes))]
     title_at = -1 if measures.title_at is None else measures.title_at
-    dropped_from = len(chances)
+    dropped_from = len(probabilities)
     for box in layout.boxes[-2::-1]:
         start, end = box.start, box.end
         if not box.names or start >= dropped_from or start <= title_at < end or not boilerplate.may_surround(box):
@@ -58,25 +60,25 @@ def _discount_boxes(
             or (may_be_comments and boilerplate.is_comments(box, measures))
             or (end - start > 1 and title_at >= 0 and boilerplate.is_consent_box(box, measures))
         ):
-            chances[start:end] = [0.0] * (end - start)
+            probabilities[start:end] = [0.0] * (end - start)
             dropped_from = start
 
 
-def _discount_links(chances: list[float], layout: Layout, measures: Measures) -> None:
-    prose = [0, *accumulate(map(mul, chances, measures.prose))]
+def _discount_links(probabilities: list[float], layout: Layout, measures: Measures) -> None:
+    prose = [0, *accumulate(map(mul, probabilities, measures.prose))]
     body = next(box for box in layout.boxes if prose[box.end] - prose[box.start] >= _BODY_SHARE * prose[-1])
-    text = [index for index in range(body.start, body.end) if measures.prose[index] and chances[index] > 0.5]
+    text = [index for index in range(body.start, body.end) if measures.prose[index] and probabilities[index] > 0.5]
     if not text or prose[-1] < _MIN_ARTICLE_SIZE:
         return
-    around = chain(range(text[0]), range(text[-1] + 1, len(chances)))
+    around = chain(range(text[0]), range(text[-1] + 1, len(probabilities)))
     links = [index for index in around if measures.link_shares[index] > _LINK_LINE_SHARE]
-    likely = [index for index in links if chances[index] > 0.4]
+    likely = [index for index in links if probabilities[index] > 0.4]
     lead = range(measures.title_at or 0, text[0])
     if (
         measures.title_at is not None
         and sum([measures.sizes[index] for index in likely if index in lead]) > _MAX_LEAD_LINKS_SIZE
     ):
         return
-    if sum([chances[index] * measures.sizes[index] for index in likely]) <= _MAX_LINKS_TO_PROSE * prose[-1]:
+    if sum([probabilities[index] * measures.sizes[index] for index in likely]) <= _MAX_LINKS_TO_PROSE * prose[-1]:
         for index in links:
-            chances[index] *= _LINK_DISCOUNT
+            probabilities[index] *= _LINK_DISCOUNT
