@@ -174,9 +174,9 @@ class Session:
         return full._replace(age=fetched.age), replace(excerpt, notes=[FROM_FULL, *excerpt.notes]), "full"
 
     def _model_client(self) -> "httpx2.AsyncClient":
-        from outfetch.network.httpx_adapter import trusted_client
+        from outfetch.network.httpx_adapter import unguarded_client
 
-        return trusted_client(self.client)
+        return unguarded_client(self.client)
 
 
 def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:

@@ -7,11 +7,11 @@ import pytest
 
 from outfetch.guard.addresses import Kind, nat64_prefixes
 from outfetch.guard.fake_ip_ranges import shown_by_probe
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 
 
 def kind(text, **around):
-    return Surroundings(**around).kind(ip_address(text))
+    return LocalNetwork(**around).kind(ip_address(text))
 
 
 @pytest.mark.parametrize(

@@ -10,8 +10,8 @@ from outfetch import FetchError
 from outfetch.guard import doh_rules, forwarder_rules
 from outfetch.guard import rules as judge
 from outfetch.guard.addresses import Kind
-from outfetch.guard.decisions import Assurance, Clearance, Doubt, Opinion, Refusal, Route, Sighting
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.decisions import Assurance, Clearance, ConnectionReport, DnsAnswer, ForwardedName, Refusal, Route
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import parse_url
 from testnet import ROOT, WAN
@@ -19,9 +19,9 @@ from testnet import ROOT, WAN
 HTTP, HTTPS = "http://example.com/", "https://example.com/"
 PUBLIC, OTHER, FAKE, LAN, LOOPBACK = "93.184.216.34", "151.101.0.34", "198.18.3.9", "192.168.1.1", "127.0.0.1"
 FORGED_AAAA = "2001::1f0d:4a01"
-AROUND = Surroundings(own=frozenset({ip_address("198.18.0.1")}), on_link=frozenset({ip_network("2a02:1::/64")}))
+AROUND = LocalNetwork(own=frozenset({ip_address("198.18.0.1")}), on_link=frozenset({ip_network("2a02:1::/64")}))
 AROUND = AROUND._replace(routers=frozenset({ip_address(WAN)}))
-DOUBT = Doubt(Route.FAKE_IP, "a forwarder answered", (ip_address(FAKE),), visible=True)
+DOUBT = ForwardedName(Route.FAKE_IP, "a forwarder answered", (ip_address(FAKE),), visible=True)
 
 
 def addresses(text):
@@ -29,7 +29,7 @@ def addresses(text):
 
 
 def view(records="", **fields):
-    return Opinion(addresses(records), "a resolver", **fields)
+    return DnsAnswer(addresses(records), "a resolver", **fields)
 
 
 DOWN = view(failure="DoH failed")
@@ -105,7 +105,7 @@ def test_the_rules(row, url, answers, settings, expected):
 
 
 def settle(url, far, near=(), doubt=DOUBT, **settings):
-    return doh_rules.judge_views(parse_url(url), doubt, far, near, Settings.load(settings), AROUND)
+    return doh_rules.judge_records(parse_url(url), doubt, far, near, Settings.load(settings), AROUND)
 
 
 def by_name(assurance):
@@ -132,21 +132,21 @@ OPINIONS = [
     ("5", view(FAKE), [], {"allow_hosts": "198.18.0.0/15"}, refused("real-record")),
     ("5", view(), [], {}, refused("no-such-name")),
     ("5", DOWN, [view()], {}, refused("no-such-name")),
-    ("5", DOWN, [view(LOOPBACK)], {}, refused("near-view")),
-    ("5", DOWN, [view(LAN, failure="partial"), view(PUBLIC)], {}, refused("near-view")),
+    ("5", DOWN, [view(LOOPBACK)], {}, refused("fallback-dns")),
+    ("5", DOWN, [view(LAN, failure="partial"), view(PUBLIC)], {}, refused("fallback-dns")),
     ("5", view(LAN, failure="partial"), [view(PUBLIC)], {}, refused("real-record")),
     ("5", view(LAN), [view(PUBLIC)], {}, refused("real-record")),
     ("5", view(f"{LOOPBACK} {PUBLIC}"), [view(PUBLIC)], {}, refused("real-record")),
     ("5", view(LOOPBACK, chosen=True), [view(PUBLIC)], {}, refused("real-record")),
     ("5", view(LOOPBACK), [DOWN], {}, refused("real-record")),
     ("5", view(LOOPBACK), [view()], {}, refused("real-record")),
-    ("5", view(LOOPBACK), [view(f"{PUBLIC} {LAN}")], {}, refused("near-view")),
+    ("5", view(LOOPBACK), [view(f"{PUBLIC} {LAN}")], {}, refused("fallback-dns")),
     ("3", view(LAN), [], {"allow_hosts": LAN}, to(LAN, "allowed")),
     ("3", view(LOOPBACK), [], {"allow_hosts": LOOPBACK}, to(LOOPBACK, "allowed")),
     ("10", DOWN, [DOWN], {}, (by_name("certificate"), by_name("certificate"))),
     ("10", view(PUBLIC, failure="partial"), [], {}, (by_name("certificate"), by_name("certificate"))),
     ("10", DOWN, [], {"block_hosts": "example.com:443"}, (by_name("certificate"), "refuse block-list")),
-    ("10", DOWN, [DOWN], {"verify": "strict"}, refused("no-opinion")),
+    ("10", DOWN, [DOWN], {"verify": "strict"}, refused("no-records")),
     ("10", DOWN, [], {"verify": "off"}, to(FAKE, "unverified")),
 ]
 
@@ -157,12 +157,12 @@ def test_the_second_opinion(row, far, near, settings, expected):
 
 
 def test_with_no_opinion_other_ports_and_ambiguous_answers_are_refused():
-    assert outcome(lambda: settle("https://example.com:8443/", DOWN)) == "refuse no-opinion"
+    assert outcome(lambda: settle("https://example.com:8443/", DOWN)) == "refuse no-records"
     assert outcome(lambda: settle(HTTPS, DOWN, doubt=DOUBT._replace(ambiguous=True))) == "refuse ambiguous"
 
 
 def test_an_allowed_loopback_record_skips_the_proxy():
-    proxied = Doubt(Route.PROXY, "a proxy resolves the name")
+    proxied = ForwardedName(Route.PROXY, "a proxy resolves the name")
     assert settle(HTTPS, view(LOOPBACK), doubt=proxied, allow_hosts=LOOPBACK).route is Route.DIRECT
 
 
@@ -182,7 +182,7 @@ def test_an_allowed_loopback_record_skips_the_proxy():
     ],
 )
 def test_when_a_near_view_is_needed(far, settings, needed):
-    assert doh_rules.needs_near_view(parse_url(HTTPS), far, Settings.load(settings), AROUND) is needed
+    assert doh_rules.needs_fallback(parse_url(HTTPS), far, Settings.load(settings), AROUND) is needed
 
 
 @pytest.mark.parametrize(
@@ -190,18 +190,18 @@ def test_when_a_near_view_is_needed(far, settings, needed):
     [
         (PUBLIC, by_name("verified")),
         (f"{PUBLIC} {FAKE}", by_name("certificate")),
-        (f"{LAN} {FAKE}", "refuse near-view"),
+        (f"{LAN} {FAKE}", "refuse fallback-dns"),
         (FAKE, by_name("certificate")),
         ("", by_name("certificate")),
     ],
 )
 def test_the_systems_answers_vouch_only_without_placeholders(answers, expected):
-    assert outcome(lambda: settle(HTTPS, DOWN, [doh_rules.system_view(addresses(answers), AROUND)])) == expected
+    assert outcome(lambda: settle(HTTPS, DOWN, [doh_rules.system_answer(addresses(answers), AROUND)])) == expected
 
 
 def test_a_refusal_names_who_gave_the_record_and_why_it_was_asked():
     with pytest.raises(Refusal, match=r"the system's DNS says that it is 127\.0\.0\.1.*because DoH failed") as caught:
-        settle(HTTPS, DOWN, [doh_rules.system_view(addresses(LOOPBACK), AROUND)])
+        settle(HTTPS, DOWN, [doh_rules.system_answer(addresses(LOOPBACK), AROUND)])
     assert "real DNS record" not in caught.value.message
 
 
@@ -212,7 +212,7 @@ def test_a_refusal_names_who_gave_the_record_and_why_it_was_asked():
         (view(PUBLIC), None),
         (view(), None),
         (view(OTHER, failure="partial"), None),
-        (view(f"{OTHER} {LAN}"), "refuse near-view"),
+        (view(f"{OTHER} {LAN}"), "refuse fallback-dns"),
     ],
 )
 def test_the_detour_around_dead_addresses(near, expected):
@@ -222,14 +222,14 @@ def test_the_detour_around_dead_addresses(near, expected):
 def test_a_forwarder_elsewhere_is_given_addresses_or_nothing():
     elsewhere = DOUBT._replace(visible=False)
     assert outcome(lambda: settle(HTTPS, view(PUBLIC), doubt=elsewhere)) == f"pinned https {PUBLIC}"
-    assert outcome(lambda: settle(HTTPS, DOWN, [DOWN], doubt=elsewhere)) == "refuse no-opinion"
+    assert outcome(lambda: settle(HTTPS, DOWN, [DOWN], doubt=elsewhere)) == "refuse no-records"
 
 
 UNPINNED = [
     # Row, the far view, the system's answer, verify, outcome
     ("11", PUBLIC, OTHER, "auto", "verified https"),
     ("11", PUBLIC, "", "auto", "verified https"),
-    ("11", PUBLIC, LAN, "auto", "refuse near-view"),
+    ("11", PUBLIC, LAN, "auto", "refuse fallback-dns"),
     ("11", PUBLIC, OTHER, "strict", "refuse unpinned"),
     ("11", LOOPBACK, OTHER, "auto", "refuse unpinned"),
 ]
@@ -242,11 +242,11 @@ def test_a_proxy_that_takes_no_address(row, far, system, verify, expected):
 
 
 def direct(address=None):
-    return Sighting(True, address and ip_address(address))
+    return ConnectionReport(True, address and ip_address(address))
 
 
 def relay(address=None):
-    return Sighting(False, address and ip_address(address))
+    return ConnectionReport(False, address and ip_address(address))
 
 
 def witness(url, far, near, sighting, **settings):
@@ -256,9 +256,9 @@ def witness(url, far, near, sighting, **settings):
         if refusal.rule not in forwarder_rules.FOR_WANT_OF_RECORDS:
             raise
         usual = refusal
-    opened = forwarder_rules.to_witness(parse_url(url), DOUBT, usual)
+    opened = forwarder_rules.connection_to_open(parse_url(url), DOUBT, usual)
     reported = (
-        opened and sighting and forwarder_rules.judge_sighting(opened, DOUBT, sighting, Settings.load(settings), AROUND)
+        opened and sighting and forwarder_rules.judge_report(opened, DOUBT, sighting, Settings.load(settings), AROUND)
     )
     if not reported and isinstance(usual, Refusal):
         raise usual
@@ -272,17 +272,17 @@ SIGHTINGS = [
     ("9", DOWN, direct(OTHER), {"verify": "strict"}, to(FAKE, "witnessed")),
     ("9", view(LOOPBACK), direct(OTHER), {}, to(PUBLIC)),
     ("9", view(LAN), direct(PUBLIC), {}, refused("real-record")),
-    ("9", view(PUBLIC), direct(LAN), {}, refused("witness")),
-    ("9", view(PUBLIC), direct(WAN), {}, refused("witness")),
-    ("9", view(PUBLIC), direct("198.18.0.1"), {}, refused("witness")),
-    ("9", DOWN, direct("::ffff:127.0.0.1"), {"verify": "off"}, refused("witness")),
+    ("9", view(PUBLIC), direct(LAN), {}, refused("controller")),
+    ("9", view(PUBLIC), direct(WAN), {}, refused("controller")),
+    ("9", view(PUBLIC), direct("198.18.0.1"), {}, refused("controller")),
+    ("9", DOWN, direct("::ffff:127.0.0.1"), {"verify": "off"}, refused("controller")),
     ("9", view(PUBLIC), direct(OTHER), {"block_hosts": OTHER}, refused("block-list")),
     ("9", view(PUBLIC), direct(LAN), {"allow_hosts": LAN}, to(FAKE, "allowed")),
     ("9", view(PUBLIC), direct(), {}, AS_USUAL),
     ("9", view(PUBLIC), relay(OTHER), {}, AS_USUAL),
     ("9", view(PUBLIC), relay(LOOPBACK), {}, AS_USUAL),
     ("10", DOWN, relay(OTHER), {}, (by_name("certificate"), by_name("certificate"))),
-    ("10", DOWN, relay(OTHER), {"verify": "strict"}, refused("no-opinion")),
+    ("10", DOWN, relay(OTHER), {"verify": "strict"}, refused("no-records")),
 ]
 
 
@@ -291,8 +291,8 @@ SIGHTINGS = [
     [(HTTPS, relay(OTHER), "verified"), (HTTP, relay(OTHER), None), (HTTPS, relay(LAN), None), (HTTPS, relay(), None)],
 )
 def test_only_https_goes_past_a_relay_by_name_and_only_past_a_public_one(url, sighting, expected):
-    opened = forwarder_rules.to_witness(parse_url(url), DOUBT, settle(url, view(PUBLIC)))
-    cleared = forwarder_rules.judge_sighting(opened, DOUBT._replace(visible=False), sighting, Settings(), AROUND)
+    opened = forwarder_rules.connection_to_open(parse_url(url), DOUBT, settle(url, view(PUBLIC)))
+    cleared = forwarder_rules.judge_report(opened, DOUBT._replace(visible=False), sighting, Settings(), AROUND)
     assert (cleared and cleared.assurance) == expected
 
 
@@ -338,4 +338,4 @@ def test_whatever_the_views_and_the_witness_say_nothing_private_is_cleared():
             assert set(cleared.addresses) == set(near.records)
         if cleared.assurance == "pinned":
             assert cleared.addresses and public(cleared.addresses)
-    assert rules == {"real-record", "near-view", "sinkhole", "witness", "relay"}
+    assert rules == {"real-record", "fallback-dns", "sinkhole", "controller", "relay"}

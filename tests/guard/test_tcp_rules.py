@@ -6,11 +6,11 @@ from ipaddress import ip_address
 import pytest
 
 from outfetch.guard.addresses import Kind
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.guard.tcp_rules import TcpConnection, dialled
 
 HOME, TUN = ip_address("192.168.1.5"), ip_address("198.18.0.1")
-AROUND = Surroundings(own=frozenset({HOME, TUN}), tuns=frozenset({TUN}))
+AROUND = LocalNetwork(own=frozenset({HOME, TUN}), tuns=frozenset({TUN}))
 FORWARDER, OTHER = 10, 20
 
 

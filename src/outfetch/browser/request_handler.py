@@ -179,8 +179,8 @@ class Subrequests:
 
     def _rights(self, clearance: Clearance, *, secret: bool) -> Rights:
         # Behind a forwarder or a proxy, an allowed name's addresses are not seen, and it may well be a public site.
-        url, around = clearance.url, self._client.surroundings()
-        kinds = {around.kind(address) for address in ((url.address,) if url.address else clearance.addresses)}
+        url, network = clearance.url, self._client.local_network()
+        kinds = {network.kind(address) for address in ((url.address,) if url.address else clearance.addresses)}
         seen_private = bool(kinds) and kinds.isdisjoint((Kind.PUBLIC, Kind.PLACEHOLDER))
         is_private = seen_private or (not url.address and is_local_name(url.name))
         return rights_of_response(clearance, is_private=is_private, secret=secret)

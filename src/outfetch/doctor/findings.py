@@ -8,9 +8,9 @@ from outfetch.doctor.hosts import HostReport
 from outfetch.errors import FetchError
 from outfetch.guard import fake_ip_ranges
 from outfetch.guard.addresses import Kind
-from outfetch.guard.decisions import NoWitness
+from outfetch.guard.decisions import ReportUnavailable
 from outfetch.guard.first_hop_rules import FirstHop
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.network.guarded_client import GuardedClient
 from outfetch.settings.schema import DEFAULT_FALLBACK_DOH_URLS, Settings
 from outfetch.urls.ip import Network
@@ -33,9 +33,9 @@ class Finding(NamedTuple):
     to_set: str = ""
 
 
-def pool(hosts: list[HostReport], around: Surroundings, settings: Settings) -> Finding:
-    seen = [pool for host in hosts for answer in host.answers if (pool := around.pool_of(answer))]
-    described = [f"{pool} ({_how_found(pool, around)})" for pool in dict.fromkeys(seen or around.discovered_pools)]
+def pool(hosts: list[HostReport], network: LocalNetwork, settings: Settings) -> Finding:
+    seen = [pool for host in hosts for answer in host.answers if (pool := network.pool_of(answer))]
+    described = [f"{pool} ({_how_found(pool, network)})" for pool in dict.fromkeys(seen or network.discovered_pools)]
     if described:
         return Finding([f"Pool: {', '.join(described)}"])
     if all(host.proxy for host in hosts):
@@ -44,8 +44,8 @@ def pool(hosts: list[HostReport], around: Surroundings, settings: Settings) -> F
     return Finding([f"Pool: none found ({how})"])
 
 
-def _how_found(pool: Network, around: Surroundings) -> str:
-    if pool in around.configured_pools:
+def _how_found(pool: Network, network: LocalNetwork) -> str:
+    if pool in network.configured_pools:
         return "from fake_ip_ranges"
     return "built in" if pool in fake_ip_ranges.BUILT_IN else "discovered by probing"
 
@@ -58,7 +58,7 @@ async def doh(hosts: list[HostReport], client: GuardedClient, settings: Settings
         return Finding(['DoH: off (verify = "off")' if settings.verify == "off" else "DoH: not needed, so not asked"])
     fallbacks = [answer for host in asked for answer in host.fallbacks]
     with contextlib.suppress(FetchError):
-        fallbacks = fallbacks or await client.views.near(parse_url(_NEUTRAL_URL), asked[0].proxy)
+        fallbacks = fallbacks or await client.resolver.fallback(parse_url(_NEUTRAL_URL), asked[0].proxy)
     if working := [answer.source for answer in fallbacks if not answer.failure]:
         return Finding([f"DoH: doh_urls gives no answer, so {working[0]} is asked where an address is needed"])
     lines = ["DoH: does not work, so outfetch cannot learn the real address of a name."]
@@ -72,7 +72,7 @@ async def doh(hosts: list[HostReport], client: GuardedClient, settings: Settings
 async def forwarder(hosts: list[HostReport], client: GuardedClient) -> Finding:
     host = next((host for host in hosts if host.forwarded), None)
     if host is None:
-        return Finding(["Controller: not needed, so not asked"] if client.witness else [])
+        return Finding(["Controller: not needed, so not asked"] if client.reporter else [])
     who, addresses = "Proxy" if host.proxy else "Forwarder", sorted(host.answers, key=lambda each: each.version)
     if not client.checker.reads_tcp_table():
         unseen = "this system does not show outfetch its TCP connections"
@@ -80,19 +80,19 @@ async def forwarder(hosts: list[HostReport], client: GuardedClient) -> Finding:
         unseen = "it is on another machine, or passes connections on to one"
     else:
         unseen = ""
-    if client.witness:
+    if client.reporter:
         try:
-            await client.witness.ready(host.proxy)
-        except NoWitness as error:
+            await client.reporter.ready(host.proxy)
+        except ReportUnavailable as error:
             lines = [f"Controller: forwarder_api does not work: {error}. Its usual values are:", *_CONTROLLERS]
             return Finding(lines, "Correct forwarder_api, as the Controller line says.")
-        if client.witness.tells_addresses:
+        if client.reporter.tells_addresses:
             return Finding(["Controller: works, so your domain rules hold"])
     if not unseen:
         lines = [f"{who}: on this machine, where outfetch sees what it dials. Your domain rules hold for https."]
     else:
         lines = [f"{who}: {unseen}. So outfetch asks it for addresses, not names, and domain rules do not apply."]
-    if client.witness:
+    if client.reporter:
         return Finding([*lines, "Controller: answers, but names no address, as sing-box does. So it changes nothing"])
     if not unseen:
         hint = "Controller: not needed. For direct rules on plain http too, forwarder_api could name it:"
@@ -103,8 +103,8 @@ async def forwarder(hosts: list[HostReport], client: GuardedClient) -> Finding:
 
 
 async def router(hosts: list[HostReport], client: GuardedClient) -> Finding:
-    around = client.surroundings()
-    public = [(each, host.url.port) for host in hosts for each in host.addresses if around.kind(each) is Kind.PUBLIC]
+    network = client.local_network()
+    public = [(each, host.url.port) for host in hosts for each in host.addresses if network.kind(each) is Kind.PUBLIC]
     if not public:
         return Finding([])
     if await client.first_hop.role(*public[0]) is FirstHop.INTERCEPTS or client.first_hop.reports_expiry:

@@ -1,1 +1,1 @@
-"""The rules that decide which hops may connect. Pure: no I/O and no clock."""
+"""The rules that decide which URLs may be fetched, and how. Pure: no I/O and no clock."""

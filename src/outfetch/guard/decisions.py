@@ -32,7 +32,7 @@ _STRONGEST_FIRST = list(Assurance)
 
 
 class Rule(StrEnum):
-    """The rule that refused or cleared a hop, as the log names it."""
+    """The rule that refused or cleared a URL, as the log names it."""
 
     CREDENTIALS = "credentials"
     BLOCK_LIST = "block-list"
@@ -44,12 +44,12 @@ class Rule(StrEnum):
     AMBIGUOUS = "ambiguous"
     REAL_RECORD = "real-record"
     NO_SUCH_NAME = "no-such-name"
-    NO_OPINION = "no-opinion"
+    NO_RECORDS = "no-records"
     UNPINNED = "unpinned"
     ALLOW_LIST = "allow-list"
-    NEAR_VIEW = "near-view"
+    FALLBACK_DNS = "fallback-dns"
     SINKHOLE = "sinkhole"
-    WITNESS = "witness"
+    CONTROLLER = "controller"
     RELAY = "relay"
     TCP_TABLE = "tcp-table"
 
@@ -88,8 +88,8 @@ class Clearance(NamedTuple):
         return self._replace(notes=(*self.notes, note))
 
 
-class Doubt(NamedTuple):
-    """A forwarder or proxy will resolve the name, so it needs a second opinion."""
+class ForwardedName(NamedTuple):
+    """A forwarder or proxy will resolve the name, so its real records have to be asked for."""
 
     route: Route
     reason: str
@@ -100,19 +100,19 @@ class Doubt(NamedTuple):
     """Whether this machine's TCP table can show where the forwarder or proxy connects."""
 
 
-class Opinion(NamedTuple):
-    """One view of a name's real records. No records and no failure mean that there is no such name."""
+class DnsAnswer(NamedTuple):
+    """One resolver's answer on a name's real records. No records and no failure mean that there is no such name."""
 
     records: tuple[Address, ...] = ()
     source: str = ""
     """Who said so."""
     failure: str = ""
-    """Why the opinion is missing or partial."""
+    """Why the answer is missing or partial."""
     chosen: bool = False
     """Whether the user chose this resolver."""
 
 
-class Sighting(NamedTuple):
+class ConnectionReport(NamedTuple):
     """What the forwarder's controller says of one connection."""
 
     direct: bool
@@ -121,5 +121,5 @@ class Sighting(NamedTuple):
     """What the forwarder dialled, if it says: the host, or else the relay."""
 
 
-class NoWitness(Exception):
+class ReportUnavailable(Exception):
     """The controller has not said where a connection went. The text says why, in our own words."""

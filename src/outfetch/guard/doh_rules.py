@@ -1,15 +1,15 @@
-"""The rules for a second opinion: what the far and the near view of a name's records allow."""
+"""The rules for a name that a forwarder or proxy resolves: what the primary and fallback resolvers' answers allow."""
 
 from collections.abc import Sequence
 from functools import partial
 
 from outfetch.guard import messages
 from outfetch.guard.addresses import Kind, listed_kind
-from outfetch.guard.decisions import Assurance, Clearance, Doubt, Opinion, Refusal, Route, Rule
+from outfetch.guard.decisions import Assurance, Clearance, DnsAnswer, ForwardedName, Refusal, Route, Rule
 from outfetch.guard.hostlists import HostPattern
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.guard.policy import Policy
-from outfetch.guard.rules import check_records, ipv4_first, screen, shown
+from outfetch.guard.rules import check_before_dns, check_records, ipv4_first, shown
 from outfetch.urls.ip import Address
 from outfetch.urls.url import Url
 
@@ -24,73 +24,92 @@ _PINNED_HTTPS_ADVICE = (
 )
 
 
-def can_go_without_records(url: Url, doubt: Doubt, policy: Policy) -> bool:
+def can_go_without_records(url: Url, forwarded_name: ForwardedName, policy: Policy) -> bool:
     """Whether the certificate and the TCP table together can stand in for the name's records."""
-    return doubt.visible and not doubt.ambiguous and policy.verify == "auto" and url.authority == url.host
+    return (
+        forwarded_name.visible
+        and not forwarded_name.ambiguous
+        and policy.verify == "auto"
+        and url.authority == url.host
+    )
 
 
-def needs_near_view(url: Url, far: Opinion, policy: Policy, around: Surroundings) -> bool:
-    """Whether the far view leaves the name open: it failed, or gave only a sinkhole."""
-    if not far.failure:
-        return _is_sinkhole(url, far, policy, around)
+def needs_fallback(url: Url, primary: DnsAnswer, policy: Policy, network: LocalNetwork) -> bool:
+    """Whether the primary resolver leaves the name open: it failed, or gave only a sinkhole."""
+    if not primary.failure:
+        return _is_sinkhole(url, primary, policy, network)
     try:
-        _check_answer(url, far, far, policy, around)
+        _check_answer(url, primary, primary, policy, network)
     except Refusal:
-        return _is_sinkhole(url, far, policy, around)
+        return _is_sinkhole(url, primary, policy, network)
     return True
 
 
-def system_view(answers: Sequence[Address], around: Surroundings) -> Opinion:
-    """The system's answers as a near view. Beside a placeholder they can refuse a name, but not vouch for it."""
-    answers = around.without_noise(answers)
-    real = tuple(answer for answer in answers if not around.is_pooled(answer))
+def system_answer(answers: Sequence[Address], network: LocalNetwork) -> DnsAnswer:
+    """The system's answers as the fallback's. Beside a placeholder they can refuse a name, but not vouch for it."""
+    answers = network.without_noise(answers)
+    real = tuple(answer for answer in answers if not network.is_pooled(answer))
     failure = "" if real and real == answers else "the system's DNS gives no real records"
-    return Opinion(real, "the system's DNS", failure)
+    return DnsAnswer(real, "the system's DNS", failure)
 
 
-def judge_views(
-    url: Url, doubt: Doubt, far: Opinion, near: Sequence[Opinion], policy: Policy, around: Surroundings
+def judge_records(
+    url: Url,
+    forwarded_name: ForwardedName,
+    primary: DnsAnswer,
+    fallback: Sequence[DnsAnswer],
+    policy: Policy,
+    network: LocalNetwork,
 ) -> Clearance:
-    """Decide on a name that a forwarder or proxy will resolve. `near` holds the near views that were asked."""
-    rule, unguarded, why = _choose_answer(url, far, near, policy, around)
+    """Decide on a name that a forwarder or proxy will resolve. `fallback` holds the fallbacks' answers."""
+    rule, unguarded, why = _choose_answer(url, primary, fallback, policy, network)
     # An answer that is partial or passed over vouches for nothing, but it is enough to refuse on.
-    for view in near if rule is Rule.SINKHOLE else (far, *near):
-        _check_answer(url, view, far, policy, around)
+    for answer in fallback if rule is Rule.SINKHOLE else (primary, *fallback):
+        _check_answer(url, answer, primary, policy, network)
     if unguarded is None:
-        return _without_opinion(url, doubt, "; ".join(view.failure for view in (far, *near)), policy, around)
-    records = ipv4_first(around.without_noise(unguarded.records))
+        return _without_records(
+            url, forwarded_name, "; ".join(answer.failure for answer in (primary, *fallback)), policy, network
+        )
+    records = ipv4_first(network.without_noise(unguarded.records))
     if not records:
         raise messages.no_such_name(url, unguarded.source)
-    excused = _check_answer(url, unguarded, far, policy, around)
+    allow_entry = _check_answer(url, unguarded, primary, policy, network)
     reasons = (
-        *filter(None, (doubt.reason, why)),
+        *filter(None, (forwarded_name.reason, why)),
         f"{unguarded.source} says that it is really {shown(records)}",
-        f"allow_hosts has {excused.text}" if excused else "every record is public",
+        f"allow_hosts has {allow_entry.text}" if allow_entry else "every record is public",
     )
-    assurance = Assurance.ALLOWED if excused else Assurance.VERIFIED
+    assurance = Assurance.ALLOWED if allow_entry else Assurance.VERIFIED
     return _choose_way(
-        Clearance(url, rule, doubt.route, assurance, doubt.placeholders, reasons, records=records), doubt
+        Clearance(url, rule, forwarded_name.route, assurance, forwarded_name.placeholders, reasons, records=records),
+        forwarded_name,
     )
 
 
 def _choose_answer(
-    url: Url, far: Opinion, near: Sequence[Opinion], policy: Policy, around: Surroundings
-) -> tuple[Rule, Opinion | None, str]:
-    """Whose records count, if anyone's, and why the far view's do not."""
-    whole_near = next((view for view in near if not view.failure), None)
-    if whole_near and whole_near.records and _is_sinkhole(url, far, policy, around):
-        return Rule.SINKHOLE, whole_near, f"{far.source} gives only a sinkhole, {shown(far.records)}"
-    if far.failure:
-        return Rule.NEAR_VIEW, whole_near, far.failure
-    return Rule.REAL_RECORD, far, ""
+    url: Url, primary: DnsAnswer, fallback: Sequence[DnsAnswer], policy: Policy, network: LocalNetwork
+) -> tuple[Rule, DnsAnswer | None, str]:
+    """Whose records count, if anyone's, and why the primary resolver's do not."""
+    whole_fallback = next((answer for answer in fallback if not answer.failure), None)
+    if whole_fallback and whole_fallback.records and _is_sinkhole(url, primary, policy, network):
+        return Rule.SINKHOLE, whole_fallback, f"{primary.source} gives only a sinkhole, {shown(primary.records)}"
+    if primary.failure:
+        return Rule.FALLBACK_DNS, whole_fallback, primary.failure
+    return Rule.REAL_RECORD, primary, ""
 
 
-def _check_answer(url: Url, view: Opinion, far: Opinion, policy: Policy, around: Surroundings) -> HostPattern | None:
-    refusal = partial(messages.far_record, url, far) if view is far else partial(messages.near_record, url, far, view)
-    return check_records(url, around.without_noise(view.records), policy, around, refusal)
+def _check_answer(
+    url: Url, answer: DnsAnswer, primary: DnsAnswer, policy: Policy, network: LocalNetwork
+) -> HostPattern | None:
+    refusal = (
+        partial(messages.primary_record, url, primary)
+        if answer is primary
+        else partial(messages.fallback_record, url, primary, answer)
+    )
+    return check_records(url, network.without_noise(answer.records), policy, network, refusal)
 
 
-def _choose_way(by_name: Clearance, doubt: Doubt) -> Clearance:
+def _choose_way(by_name: Clearance, forwarded_name: ForwardedName) -> Clearance:
     """By name or to the records: rules 7 and 8."""
     # A forwarder or proxy on another machine would reach its own loopback.
     if loopback := tuple(record for record in by_name.records if listed_kind(record) is Kind.LOOPBACK):
@@ -100,43 +119,53 @@ def _choose_way(by_name: Clearance, doubt: Doubt) -> Clearance:
         return pinned(by_name)
     if by_name.url.scheme == "http":
         return pinned(by_name)._replace(advice=_PINNED_HTTP_ADVICE)
-    return by_name if doubt.visible else pinned(by_name)._replace(advice=_PINNED_HTTPS_ADVICE)
+    return by_name if forwarded_name.visible else pinned(by_name)._replace(advice=_PINNED_HTTPS_ADVICE)
 
 
 def pinned(clearance: Clearance) -> Clearance:
-    """The same hop, to the records that the second opinion vouched for."""
+    """The same URL, to its records."""
     assurance = Assurance.ALLOWED if clearance.assurance is Assurance.ALLOWED else Assurance.PINNED
     return clearance._replace(assurance=assurance, addresses=clearance.records)
 
 
-def judge_detour(dead: Clearance, near: Sequence[Opinion], policy: Policy, around: Surroundings) -> Clearance | None:
-    """Nothing comes from the far view's addresses. Returns the way to the near view's, if it has others."""
+def judge_detour(
+    dead: Clearance, fallback: Sequence[DnsAnswer], policy: Policy, network: LocalNetwork
+) -> Clearance | None:
+    """Nothing comes from the primary resolver's addresses. Returns the way to the fallback's, if it has others."""
     url = dead.url
-    for view in near:
-        records = around.without_noise(view.records)
-        excused = check_records(url, records, policy, around, partial(messages.near_record, url, Opinion(), view))
+    for answer in fallback:
+        records = network.without_noise(answer.records)
+        allow_entry = check_records(
+            url, records, policy, network, partial(messages.fallback_record, url, DnsAnswer(), answer)
+        )
         others = ipv4_first([record for record in records if record not in dead.records])
-        if others and not (view.failure or excused):
-            reason = f"nothing came from there, and {view.source} says that it is {shown(others)}"
-            return pinned(dead._replace(rule=Rule.NEAR_VIEW, records=others, reasons=(*dead.reasons, reason)))
+        if others and not (answer.failure or allow_entry):
+            reason = f"nothing came from there, and {answer.source} says that it is {shown(others)}"
+            return pinned(dead._replace(rule=Rule.FALLBACK_DNS, records=others, reasons=(*dead.reasons, reason)))
     return None
 
 
-def judge_unpinned(refused: Clearance, system: Opinion, policy: Policy, around: Surroundings) -> Clearance:
+def judge_unpinned(refused: Clearance, system: DnsAnswer, policy: Policy, network: LocalNetwork) -> Clearance:
     """A proxy on another machine takes no address for https. Returns the way by name, unless that may lead inside."""
     url = refused.url
     if refused.rule is Rule.SINKHOLE or policy.verify == "strict":
         raise messages.unpinned(url)
-    excused = check_records(url, system.records, policy, around, partial(messages.near_record, url, Opinion(), system))
-    assurance = Assurance.ALLOWED if excused or refused.assurance is Assurance.ALLOWED else Assurance.VERIFIED
+    allow_entry = check_records(
+        url, system.records, policy, network, partial(messages.fallback_record, url, DnsAnswer(), system)
+    )
+    assurance = Assurance.ALLOWED if allow_entry or refused.assurance is Assurance.ALLOWED else Assurance.VERIFIED
     reasons = (*refused.reasons, "the proxy takes no address")
     return refused._replace(rule=Rule.UNPINNED, assurance=assurance, addresses=(), reasons=reasons, advice="")
 
 
-def _is_sinkhole(url: Url, far: Opinion, policy: Policy, around: Surroundings) -> bool:
+def _is_sinkhole(url: Url, primary: DnsAnswer, policy: Policy, network: LocalNetwork) -> bool:
     """Whether the records are how a site fences foreigners out. From the user's own resolver they are a block."""
-    records = around.without_noise(far.records)
-    if far.chosen or not records or any(listed_kind(each) not in (Kind.LOOPBACK, Kind.UNSPECIFIED) for each in records):
+    records = network.without_noise(primary.records)
+    if (
+        primary.chosen
+        or not records
+        or any(listed_kind(each) not in (Kind.LOOPBACK, Kind.UNSPECIFIED) for each in records)
+    ):
         return False
     return not all(
         listed_kind(record) is Kind.LOOPBACK and policy.allow_hosts.match_address([record], url.port)
@@ -144,25 +173,35 @@ def _is_sinkhole(url: Url, far: Opinion, policy: Policy, around: Surroundings) -
     )
 
 
-def _without_opinion(url: Url, doubt: Doubt, why: str, policy: Policy, around: Surroundings) -> Clearance:
-    if doubt.ambiguous:
+def _without_records(
+    url: Url, forwarded_name: ForwardedName, why: str, policy: Policy, network: LocalNetwork
+) -> Clearance:
+    if forwarded_name.ambiguous:
         raise messages.ambiguous(url, why)
-    reasons: tuple[str, ...] = (doubt.reason, f"there is no second opinion ({why})")
+    reasons: tuple[str, ...] = (forwarded_name.reason, f"no resolver gave its real address ({why})")
     if policy.verify == "off":
-        return Clearance(url, Rule.NO_OPINION, doubt.route, Assurance.UNVERIFIED, doubt.placeholders, reasons)
-    if not can_go_without_records(url, doubt, policy):
-        raise messages.no_opinion(url, why, strict=policy.verify == "strict", visible=doubt.visible)
+        return Clearance(
+            url, Rule.NO_RECORDS, forwarded_name.route, Assurance.UNVERIFIED, forwarded_name.placeholders, reasons
+        )
+    if not can_go_without_records(url, forwarded_name, policy):
+        raise messages.no_records(url, why, strict=policy.verify == "strict", visible=forwarded_name.visible)
     reasons += ("the certificate must prove the name",)
     advice = (
-        f"With no second opinion on its address ({why}), only https with a trusted certificate can vouch for it. "
+        f"No resolver gave its real address ({why}), so only https with a trusted certificate can vouch for it. "
         + messages.DOH_FIX
     )
     secure = Clearance(
-        url.as_https(), Rule.NO_OPINION, doubt.route, Assurance.CERTIFICATE, doubt.placeholders, reasons, advice=advice
+        url.as_https(),
+        Rule.NO_RECORDS,
+        forwarded_name.route,
+        Assurance.CERTIFICATE,
+        forwarded_name.placeholders,
+        reasons,
+        advice=advice,
     )
     if url.scheme == "https":
         return secure
-    screen(secure.url, policy, around)
+    check_before_dns(secure.url, policy, network)
     return secure.with_note(
-        f"Fetched {url.host} over https: with no second opinion on its address, plain http is not safe."
+        f"Fetched {url.host} over https: no resolver gave its real address, so plain http is not safe."
     )

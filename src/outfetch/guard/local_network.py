@@ -9,7 +9,7 @@ from outfetch.guard.addresses import NEVER_ALLOWED, Kind, listed_kind, unwrap, w
 from outfetch.urls.ip import Address, Network
 
 
-class Surroundings(NamedTuple):
+class LocalNetwork(NamedTuple):
     fake_ip: bool = True
     configured_pools: tuple[Network, ...] = ()
     discovered_pools: tuple[Network, ...] = ()

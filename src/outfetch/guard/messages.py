@@ -2,9 +2,9 @@
 
 from outfetch.guard import fake_ip_ranges
 from outfetch.guard.addresses import NEVER_ALLOWED, Kind
-from outfetch.guard.decisions import Opinion, Refusal, Rule
+from outfetch.guard.decisions import DnsAnswer, Refusal, Rule
 from outfetch.guard.hostlists import HostPattern
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.urls.ip import Address
 from outfetch.urls.url import Url
 
@@ -45,13 +45,13 @@ def local_name(url: Url) -> Refusal:
     return _not_public(Rule.LOCAL_NAME, url, f"{url.name} is a local name, which the public DNS cannot have")
 
 
-def answer(url: Url, around: Surroundings, address: Address, kind: Kind) -> Refusal:
+def answer(url: Url, network: LocalNetwork, address: Address, kind: Kind) -> Refusal:
     """The system's DNS gave `address`."""
     why, more = f"it resolves to {address}, which is {kind}", ""
-    if kind is Kind.POOL and not around.fake_ip:
+    if kind is Kind.POOL and not network.fake_ip:
         return _refusal(Rule.ANSWER, url, why, "Set fake_ip = true to fetch through the forwarder.")
     if kind is Kind.POOL:
-        fix = f'Add "{around.pool_of(around.spellings(address)[1])}" to fake_ip_ranges.'
+        fix = f'Add "{network.pool_of(network.spellings(address)[1])}" to fake_ip_ranges.'
         return _refusal(Rule.ANSWER, url, why, fix)
     if kind in (Kind.PRIVATE, Kind.SHARED, Kind.RESERVED):
         more = (
@@ -61,17 +61,17 @@ def answer(url: Url, around: Surroundings, address: Address, kind: Kind) -> Refu
     return _not_public(Rule.ANSWER, url, why, kind, more)
 
 
-def far_record(url: Url, far: Opinion, address: Address, kind: Kind) -> Refusal:
-    why = f"its real DNS record, according to {far.source}, is {address}, which is {kind}"
+def primary_record(url: Url, primary: DnsAnswer, address: Address, kind: Kind) -> Refusal:
+    why = f"its real DNS record, according to {primary.source}, is {address}, which is {kind}"
     return _not_public(Rule.REAL_RECORD, url, why, kind)
 
 
-def near_record(url: Url, far: Opinion, near: Opinion, address: Address, kind: Kind) -> Refusal:
-    why = f"{near.source} says that it is {address}, which is {kind}"
-    if not far.failure:
-        return _not_public(Rule.NEAR_VIEW, url, why, kind)
+def fallback_record(url: Url, primary: DnsAnswer, fallback: DnsAnswer, address: Address, kind: Kind) -> Refusal:
+    why = f"{fallback.source} says that it is {address}, which is {kind}"
+    if not primary.failure:
+        return _not_public(Rule.FALLBACK_DNS, url, why, kind)
     more = "If the answer is forged, set doh_urls to a server that works here (`outfetch doctor` helps)."
-    return _not_public(Rule.NEAR_VIEW, url, f"{why}; it was asked because {far.failure}", kind, more)
+    return _not_public(Rule.FALLBACK_DNS, url, f"{why}; it was asked because {primary.failure}", kind, more)
 
 
 def led_nowhere_public(url: Url) -> Refusal:
@@ -81,11 +81,11 @@ def led_nowhere_public(url: Url) -> Refusal:
         "Its DNS may give a private address, its rules may forbid the site, or its relay may be down. "
         f'If you trust this host, add "{url.authority}" to allow_hosts.'
     )
-    return _refusal(Rule.WITNESS, url, why, fix)
+    return _refusal(Rule.CONTROLLER, url, why, fix)
 
 
 def dialled(url: Url, address: Address, kind: Kind) -> Refusal:
-    return _not_public(Rule.WITNESS, url, f"the forwarder connected to {address}, which is {kind}", kind)
+    return _not_public(Rule.CONTROLLER, url, f"the forwarder connected to {address}, which is {kind}", kind)
 
 
 def no_such_name(url: Url, source: str) -> Refusal:
@@ -94,20 +94,22 @@ def no_such_name(url: Url, source: str) -> Refusal:
 
 
 def ambiguous(url: Url, why: str) -> Refusal:
-    what = f"its answers are ambiguous, placeholders beside real addresses, and there is no second opinion ({why})"
+    what = (
+        f"its answers are ambiguous, placeholders beside real addresses, and no resolver gave its real address ({why})"
+    )
     return _refusal(Rule.AMBIGUOUS, url, what, DOH_FIX)
 
 
-def no_opinion(url: Url, why: str, *, strict: bool, visible: bool) -> Refusal:
-    what, fix = f"there is no second opinion on its address ({why}), and ", DOH_FIX
+def no_records(url: Url, why: str, *, strict: bool, visible: bool) -> Refusal:
+    what, fix = f"no resolver gave its real address ({why}), and ", DOH_FIX
     if strict:
-        what += 'verify = "strict" needs one'
+        what += 'verify = "strict" needs it'
     elif visible:
-        what += "without one only ports 80 and 443 are tried, over https"
+        what += "without it only ports 80 and 443 are tried, over https"
     else:
         what += "outfetch cannot see where the forwarder or proxy would take the name"
         fix += ' Or set forwarder_api; or verify = "off", if the proxy itself keeps clients from private hosts.'
-    return _refusal(Rule.NO_OPINION, url, what, fix)
+    return _refusal(Rule.NO_RECORDS, url, what, fix)
 
 
 def unpinned(url: Url, failure: str = "") -> Refusal:

@@ -6,7 +6,7 @@ from ipaddress import ip_address
 from typing import NamedTuple
 
 from outfetch.guard.addresses import Kind
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.urls.ip import Address
 
 _unpack = lru_cache(maxsize=1024)(ip_address)
@@ -27,7 +27,7 @@ TcpTable = frozenset[TcpConnection]
 
 
 def dialled(
-    before: TcpTable, after: TcpTable, source_port: int, port: int, around: Surroundings, *, proxied: bool
+    before: TcpTable, after: TcpTable, source_port: int, port: int, network: LocalNetwork, *, proxied: bool
 ) -> tuple[Address, ...] | None:
     """The addresses that our connection from `source_port` may lead to, or None if the table cannot tell.
 
@@ -35,47 +35,47 @@ def dialled(
     all means that a relay carries ours.
     """
     new = after - before
-    ours = next((each for each in new if each.local_port == source_port and _is_ours(each, around, proxied)), None)
+    ours = next((each for each in new if each.local_port == source_port and _is_ours(each, network, proxied)), None)
     if ours is None:
         return None
-    onward = [each for each in new if each[2:4] != ours[2:4] and not _enters_tun(each, around)]
+    onward = [each for each in new if each[2:4] != ours[2:4] and not _enters_tun(each, network)]
     addresses = [_unpack(each.remote) for each in onward if each.remote_port == port]
     if proxied:
         far_end = next((each for each in new if each[:4] == (*ours[2:4], *ours[:2])), None)
         if far_end is None:
             return None
         by_the_proxy = [each for each in onward if each.owner == far_end.owner]
-        seen_to_dial = any(each.remote_port == port for each in by_the_proxy) or _public(by_the_proxy, around)
-        if not (seen_to_dial or _holds_only_public(far_end.owner, after, around)):
+        seen_to_dial = any(each.remote_port == port for each in by_the_proxy) or _public(by_the_proxy, network)
+        if not (seen_to_dial or _holds_only_public(far_end.owner, after, network)):
             return None
-    elif not _public(onward, around):
-        addresses += _on_the_lan(onward, around)  # The relay may be a machine on the LAN.
+    elif not _public(onward, network):
+        addresses += _on_the_lan(onward, network)  # The relay may be a machine on the LAN.
     return tuple(dict.fromkeys(addresses))
 
 
-def _is_ours(connection: TcpConnection, around: Surroundings, proxied: bool) -> bool:
+def _is_ours(connection: TcpConnection, network: LocalNetwork, proxied: bool) -> bool:
     if proxied:
-        return around.kind(_unpack(connection.remote)) in (Kind.LOOPBACK, Kind.OWN)
-    return _unpack(connection.local) in around.tuns
+        return network.kind(_unpack(connection.remote)) in (Kind.LOOPBACK, Kind.OWN)
+    return _unpack(connection.local) in network.tuns
 
 
-def _enters_tun(connection: TcpConnection, around: Surroundings) -> bool:
+def _enters_tun(connection: TcpConnection, network: LocalNetwork) -> bool:
     """Whether it is a program's connection to the forwarder, and not the forwarder's to a host."""
-    if _unpack(connection.local) not in around.tuns:
+    if _unpack(connection.local) not in network.tuns:
         return False
-    return around.kind(_unpack(connection.remote)) in (Kind.PLACEHOLDER, Kind.PUBLIC)
+    return network.kind(_unpack(connection.remote)) in (Kind.PLACEHOLDER, Kind.PUBLIC)
 
 
-def _holds_only_public(owner: int, table: TcpTable, around: Surroundings) -> bool:
+def _holds_only_public(owner: int, table: TcpTable, network: LocalNetwork) -> bool:
     """Whether a proxy that dialled nothing used its open connection to a relay, and is no tunnel into the LAN."""
     held = [each for each in table if each.owner == owner]
-    return bool(_public(held, around)) and not _on_the_lan(held, around)
+    return bool(_public(held, network)) and not _on_the_lan(held, network)
 
 
-def _public(connections: Iterable[TcpConnection], around: Surroundings) -> list[Address]:
-    return [address for each in connections if around.kind(address := _unpack(each.remote)) is Kind.PUBLIC]
+def _public(connections: Iterable[TcpConnection], network: LocalNetwork) -> list[Address]:
+    return [address for each in connections if network.kind(address := _unpack(each.remote)) is Kind.PUBLIC]
 
 
-def _on_the_lan(connections: Iterable[TcpConnection], around: Surroundings) -> list[Address]:
-    outside_tuns = (_unpack(each.remote) for each in connections if _unpack(each.local) not in around.tuns)
-    return [address for address in outside_tuns if around.kind(address) not in (Kind.PUBLIC, Kind.LOOPBACK, Kind.OWN)]
+def _on_the_lan(connections: Iterable[TcpConnection], network: LocalNetwork) -> list[Address]:
+    outside_tuns = (_unpack(each.remote) for each in connections if _unpack(each.local) not in network.tuns)
+    return [address for address in outside_tuns if network.kind(address) not in (Kind.PUBLIC, Kind.LOOPBACK, Kind.OWN)]

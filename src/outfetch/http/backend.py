@@ -62,7 +62,7 @@ class Backend:
 
     def interfaces(self) -> Interfaces:
         try:
-            # Listing the links is cheap enough for every hop, and shows at once that a TUN came or went.
+            # Listing the links is cheap enough for every request, and shows at once that a TUN came or went.
             links = tuple(socket.if_nameindex())
             if links != self._interfaces.links or time.monotonic() > self._interfaces_until:
                 self._interfaces = read_interfaces(links)

@@ -15,7 +15,7 @@ from outfetch.urls.ip import Address
 from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import bracketed
 
-_GREETING_SECONDS = 2.5  # Within the second opinion's budget, so that the proxy is blamed and not the DoH server.
+_GREETING_SECONDS = 2.5  # Within DoH's time limit, so that the proxy is blamed and not the DoH server.
 # RFC 1928, section 6.
 _SOCKS5_REPLIES = {2: "not allowed", 3: "network unreachable", 4: "host unreachable", 5: "connection refused"}
 

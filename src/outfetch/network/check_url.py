@@ -1,4 +1,4 @@
-"""Looks up what the guard needs to know about a hop, and has the guard judge it."""
+"""Looks up what the guard needs to know about a URL, and has the guard judge it."""
 
 import logging
 from collections.abc import Sequence
@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from outfetch.guard import doh_rules, forwarder_rules, rules
 from outfetch.guard.addresses import Kind
-from outfetch.guard.decisions import Clearance, Doubt, Refusal, Route
+from outfetch.guard.decisions import Clearance, ForwardedName, Refusal, Route
 from outfetch.guard.policy import Policy
 from outfetch.http.adapters import parse_address
 from outfetch.http.backend import Backend
 from outfetch.http.errors import ConnectError
-from outfetch.network.dns.real_records import Views
+from outfetch.network.dns.real_records import RealRecordResolver
 from outfetch.network.dns.system import SystemResolver
 from outfetch.runtime.cache import Cache
 from outfetch.urls.ip import Address
@@ -23,17 +23,17 @@ log = logging.getLogger(__name__)
 _UNSEEN_SECONDS = 60.0
 
 
-class Hop(NamedTuple):
+class CheckedUrl(NamedTuple):
     """A URL that has been judged for one route."""
 
     url: Url
     proxy: Proxy | None
     policy: Policy
     verdict: Clearance | Refusal
-    """A Refusal only if a witness could still clear the hop."""
+    """A Refusal only if the forwarder's controller could still clear the URL."""
     routers: frozenset[Address]
     """The router's addresses, as far as they were known."""
-    doubt: Doubt | None = None
+    forwarded_name: ForwardedName | None = None
 
     def clearance(self) -> Clearance:
         if isinstance(self.verdict, Refusal):
@@ -47,38 +47,38 @@ class Hop(NamedTuple):
 class UrlChecker:
     """Judges a URL for one route, without connecting to its host."""
 
-    def __init__(self, backend: Backend, system: SystemResolver, views: Views) -> None:
+    def __init__(self, backend: Backend, system: SystemResolver, resolver: RealRecordResolver) -> None:
         self._backend = backend
         self._system = system
-        self._views = views
+        self._resolver = resolver
         self._unseen: Cache[bool] = Cache(_UNSEEN_SECONDS)
         """The proxies, and the origins behind a TUN, for which the TCP table has shown no safe connection."""
 
     def network_changed(self) -> None:
         self._unseen.clear()
 
-    async def check(self, url: Url, proxy: Proxy | None, policy: Policy) -> Hop:
-        system, routers = self._system, self._system.surroundings().routers
+    async def check(self, url: Url, proxy: Proxy | None, policy: Policy) -> CheckedUrl:
+        system, routers = self._system, self._system.local_network().routers
         if proxy:
-            verdict = rules.judge_proxied(url, policy, system.surroundings())
-        elif url.address and rules.screen(url, policy, system.surroundings()):
-            verdict = rules.judge_answers(url, (url.address,), policy, system.surroundings())
+            verdict = rules.judge_proxied(url, policy, system.local_network())
+        elif url.address and rules.check_before_dns(url, policy, system.local_network()):
+            verdict = rules.judge_answers(url, (url.address,), policy, system.local_network())
         elif answers := await system.answers(url):
-            verdict = rules.judge_answers(url, answers, policy, system.surroundings())
+            verdict = rules.judge_answers(url, answers, policy, system.local_network())
         else:
             raise ConnectError(f"Cannot find {url.host}: DNS knows no such name", "Check its spelling.")
         if isinstance(verdict, Clearance):
-            return Hop(url, proxy, policy, verdict, routers)
-        doubt = verdict._replace(visible=self.is_visible(url, proxy, verdict.placeholders))
-        needed = url.scheme == "http" or not doh_rules.can_go_without_records(url, doubt, policy)
-        far, near = await self._views.of(url, proxy, policy, records_needed=needed)
+            return CheckedUrl(url, proxy, policy, verdict, routers)
+        forwarded_name = verdict._replace(visible=self.is_visible(url, proxy, verdict.placeholders))
+        needed = url.scheme == "http" or not doh_rules.can_go_without_records(url, forwarded_name, policy)
+        primary, fallback = await self._resolver.of(url, proxy, policy, records_needed=needed)
         try:
-            clearance = doh_rules.judge_views(url, doubt, far, near, policy, system.surroundings())
+            clearance = doh_rules.judge_records(url, forwarded_name, primary, fallback, policy, system.local_network())
         except Refusal as refusal:
             if refusal.rule not in forwarder_rules.FOR_WANT_OF_RECORDS:
                 raise
-            return Hop(url, proxy, policy, refusal, routers, doubt)
-        return Hop(url, proxy, policy, clearance, routers, doubt)
+            return CheckedUrl(url, proxy, policy, refusal, routers, forwarded_name)
+        return CheckedUrl(url, proxy, policy, clearance, routers, forwarded_name)
 
     def is_visible(self, url: Url, proxy: Proxy | None, addresses: Sequence[Address]) -> bool:
         """Whether the TCP table should show where a connection by the proxy, or else to the addresses, is taken."""
@@ -91,7 +91,7 @@ class UrlChecker:
 
     def _is_on_this_machine(self, proxy: Proxy) -> bool:
         try:
-            return self._system.surroundings().kind(parse_address(proxy.host)) in (Kind.LOOPBACK, Kind.OWN)
+            return self._system.local_network().kind(parse_address(proxy.host)) in (Kind.LOOPBACK, Kind.OWN)
         except ValueError:
             return proxy.host.rstrip(".").rpartition(".")[2] == "localhost"
 

@@ -15,13 +15,13 @@ from weakref import WeakKeyDictionary
 
 from outfetch.guard import forwarder_rules, messages, tcp_rules
 from outfetch.guard.addresses import Kind
-from outfetch.guard.decisions import Assurance, Clearance, Doubt, Refusal, Route
+from outfetch.guard.decisions import Assurance, Clearance, ForwardedName, Refusal, Route
 from outfetch.guard.rules import check_records, shown
 from outfetch.guard.tcp_rules import TcpTable
 from outfetch.http.backend import Backend
 from outfetch.http.dial import Checks
 from outfetch.http.stream import Stream
-from outfetch.network.check_url import Hop
+from outfetch.network.check_url import CheckedUrl
 from outfetch.network.dns.system import SystemResolver
 from outfetch.network.first_hop import FirstHopProber
 from outfetch.network.forwarder import sniffer
@@ -30,7 +30,7 @@ from outfetch.urls.ip import Address
 from outfetch.urls.url import Url
 
 if TYPE_CHECKING:
-    from outfetch.network.forwarder.connection_check import Witness
+    from outfetch.network.forwarder.connection_check import ConnectionReporter
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ _MOST_PROBED = 8
 
 
 class RouterFound(Exception):
-    """An address that was taken for public is the router's, so the hop has to be judged again."""
+    """An address that was taken for public is the router's, so the URL has to be judged again."""
 
 
 class Sniffed(Exception):
@@ -61,50 +61,50 @@ class Instruments:
     system: SystemResolver
     first_hop: FirstHopProber
     sniffer: SnifferProber
-    witness: "Witness | None"
+    reporter: "ConnectionReporter | None"
     download_issuer: Callable[[Clearance, Url, int], Awaitable[bytes]]
     dialled: WeakKeyDictionary[Stream, tuple[Address, ...]] = field(default_factory=WeakKeyDictionary)
     """Where the TCP table showed each kept connection to lead."""
 
 
-class HopChecks(Checks):
-    """For a hop that may lead anywhere, because the user said so. The other checks build on it."""
+class GuardChecks(Checks):
+    """For a URL that may lead anywhere, because the user said so. The other checks build on it."""
 
-    def __init__(self, hop: Hop, clearance: Clearance, instruments: Instruments) -> None:
+    def __init__(self, checked: CheckedUrl, clearance: Clearance, instruments: Instruments) -> None:
         self.clearance = clearance
         """The checks may change its assurance and add to its reasons."""
-        self._hop = hop
+        self._checked = checked
         self._instruments = instruments
 
     async def download(self, url: Url, max_bytes: int) -> bytes:
         return await self._instruments.download_issuer(self.clearance, url, max_bytes)
 
     def _public(self, addresses: Iterable[Address]) -> list[Address]:
-        around = self._instruments.system.surroundings()
-        return [address for address in addresses if around.kind(address) is Kind.PUBLIC][:_MOST_PROBED]
+        network = self._instruments.system.local_network()
+        return [address for address in addresses if network.kind(address) is Kind.PUBLIC][:_MOST_PROBED]
 
     def _start_probe(self) -> None:
         for address in self._public(self.clearance.records[:1]):
             self._instruments.first_hop.start(address, self.clearance.url.port)
 
     async def _probe_router(self, addresses: Iterable[Address], *, heard_from: bool) -> None:
-        """Afterwards the surroundings know which of the addresses are the router's."""
+        """Afterwards the LocalNetwork knows which of the addresses are the router's."""
         for address in self._public(addresses):
             await self._instruments.first_hop.role(address, self.clearance.url.port, heard_from=heard_from)
 
 
-class PinnedChecks(HopChecks):
+class PinnedChecks(GuardChecks):
     """Makes sure that the address is not the router's, and that no sniffer sends the connection to another."""
 
     def __init__(
-        self, hop: Hop, clearance: Clearance, instruments: Instruments, alive: asyncio.Event, *, silent: bool
+        self, checked: CheckedUrl, clearance: Clearance, instruments: Instruments, alive: asyncio.Event, *, silent: bool
     ) -> None:
         """`alive` is set once the address has shaken hands. `silent` outwaits a sniffer, known of or not."""
-        super().__init__(hop, clearance, instruments)
+        super().__init__(checked, clearance, instruments)
         self._alive = alive
         self.sent_empty_line = False
         self._silent = silent
-        self._proxy = hop.proxy_for(clearance)
+        self._proxy = checked.proxy_for(clearance)
         self._probed_for_sniffer: Address | None = None
         self._started = 0.0
 
@@ -154,8 +154,8 @@ class PinnedChecks(HopChecks):
 
     async def _check_router(self, addresses: Sequence[Address], *, heard_from: bool) -> None:
         await self._probe_router(addresses, heard_from=heard_from)
-        # Another call may have found the router since this hop was judged.
-        if (self._instruments.system.surroundings().routers - self._hop.routers).intersection(addresses):
+        # Another call may have found the router since this URL was judged.
+        if (self._instruments.system.local_network().routers - self._checked.routers).intersection(addresses):
             raise RouterFound
 
     async def _check_sniffer(self) -> None:
@@ -164,7 +164,7 @@ class PinnedChecks(HopChecks):
             raise Sniffed
 
 
-class TableChecks(HopChecks):
+class TableChecks(GuardChecks):
     """Lets https go by name through a forwarder on this machine, and looks where that has connected."""
 
     _before: TcpTable | None = None
@@ -185,8 +185,8 @@ class TableChecks(HopChecks):
         probes = instruments.first_hop.ports
         after = frozenset(each for each in after if each.local_port not in probes) if probes else after
         proxied = self.clearance.route is Route.PROXY
-        around = instruments.system.surroundings()
-        addresses = tcp_rules.dialled(self._before, after, source[1], url.port, around, proxied=proxied)
+        network = instruments.system.local_network()
+        addresses = tcp_rules.dialled(self._before, after, source[1], url.port, network, proxied=proxied)
         if addresses is None:
             raise Unseen
         log.debug("TCP table for %s: new connections to %s", url.authority, shown(addresses) or "no host")
@@ -196,46 +196,55 @@ class TableChecks(HopChecks):
         await self.reused(stream)
 
     async def reused(self, stream: Stream) -> None:
-        url, around = self.clearance.url, self._instruments.system.surroundings()
+        url, network = self.clearance.url, self._instruments.system.local_network()
         addresses = self._instruments.dialled[stream]
         try:
-            excused = check_records(url, addresses, self._hop.policy, around, partial(messages.dialled, url))
+            allow_entry = check_records(url, addresses, self._checked.policy, network, partial(messages.dialled, url))
         except Refusal:
             raise LeadsInside from None
-        if excused:
+        if allow_entry:
             self.clearance = self.clearance._replace(assurance=Assurance.ALLOWED)
 
 
-class ControllerChecks(HopChecks):
+class ControllerChecks(GuardChecks):
     """Sends nothing until the forwarder's controller has said where it took the name."""
 
-    def __init__(self, hop: Hop, doubt: Doubt, opened: Clearance, instruments: Instruments, witness: "Witness") -> None:
-        super().__init__(hop, opened, instruments)
+    def __init__(
+        self,
+        checked: CheckedUrl,
+        forwarded_name: ForwardedName,
+        opened: Clearance,
+        instruments: Instruments,
+        reporter: "ConnectionReporter",
+    ) -> None:
+        super().__init__(checked, opened, instruments)
         self.private_relay = False
-        self._doubt = doubt
+        self._forwarded_name = forwarded_name
         self._opened = opened
-        self._witness = witness
-        self._watch = witness.watch(opened.url, hop.proxy_for(opened), opened.addresses)
+        self._reporter = reporter
+        self._key = reporter.key(opened.url, checked.proxy_for(opened), opened.addresses)
 
     async def before_dial(self) -> None:
         self._start_probe()
 
     async def connected(self, stream: Stream, peer: Address | None) -> None:
-        seen = await self._witness.sighting(stream, self._watch)
-        if seen.address and not self._watch.proxy:
+        seen = await self._reporter.report(stream, self._key)
+        if seen.address and not self._key.proxy:
             await self._instruments.system.discovery.find_nat64([seen.address])
         if seen.address and seen.direct:
             await self._probe_router([seen.address], heard_from=True)
         await self.reused(stream)
 
     async def reused(self, stream: Stream) -> None:
-        seen, around = await self._witness.sighting(stream, self._watch), self._instruments.system.surroundings()
+        seen, network = await self._reporter.report(stream, self._key), self._instruments.system.local_network()
         try:
-            cleared = forwarder_rules.judge_sighting(self._opened, self._doubt, seen, self._hop.policy, around)
+            cleared = forwarder_rules.judge_report(
+                self._opened, self._forwarded_name, seen, self._checked.policy, network
+            )
         except Refusal as refusal:
             log.debug("%s", refusal.message)
             raise LeadsInside from None
         if cleared is None:
-            self.private_relay = forwarder_rules.is_private_relay(seen, around)
+            self.private_relay = forwarder_rules.is_private_relay(seen, network)
             raise Unseen
         self.clearance = cleared

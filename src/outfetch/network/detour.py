@@ -11,8 +11,8 @@ from outfetch.guard import doh_rules
 from outfetch.guard.decisions import Clearance
 from outfetch.http.errors import ConnectError, ConnectionDropped, NetworkError, TunnelForbidden
 from outfetch.http.pool import Response
-from outfetch.network.check_url import Hop
-from outfetch.network.dns.real_records import Views
+from outfetch.network.check_url import CheckedUrl
+from outfetch.network.dns.real_records import RealRecordResolver
 from outfetch.network.dns.system import SystemResolver
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.tasks import Background, race
@@ -27,9 +27,9 @@ SendTo = Callable[[Clearance, asyncio.Event], Awaitable[Sent]]
 class Detour:
     """Races the two sets of addresses, and remembers the winner."""
 
-    def __init__(self, system: SystemResolver, views: Views, background: Background) -> None:
+    def __init__(self, system: SystemResolver, resolver: RealRecordResolver, background: Background) -> None:
         self._system = system
-        self._views = views
+        self._resolver = resolver
         self._background = background
         self._dead: Cache[bool] = Cache(_DEAD_SECONDS)
         """The primary resolver's addresses that answered later than the fallback's. They are tried second."""
@@ -37,9 +37,9 @@ class Detour:
     def network_changed(self) -> None:
         self._dead.clear()
 
-    async def send(self, hop: Hop, clearance: Clearance, send_to: SendTo, *, repeatable: bool) -> Sent:
+    async def send(self, checked: CheckedUrl, clearance: Clearance, send_to: SendTo, *, repeatable: bool) -> Sent:
         """`send_to` sets its event once the address has shaken hands, after which it is only slow."""
-        key = (clearance.url.origin, hop.proxy, clearance.addresses)
+        key = (clearance.url.origin, checked.proxy, clearance.addresses)
         errors: list[NetworkError] = []
         alive = asyncio.Event()
 
@@ -53,8 +53,8 @@ class Detour:
         async def fallback() -> Sent:
             if alive.is_set() or any(isinstance(error, TunnelForbidden) for error in errors):
                 raise ConnectError("The address is not at fault")
-            views = await self._views.near(hop.url, hop.proxy)
-            if detour := doh_rules.judge_detour(clearance, views, hop.policy, self._system.surroundings()):
+            resolver = await self._resolver.fallback(checked.url, checked.proxy)
+            if detour := doh_rules.judge_detour(clearance, resolver, checked.policy, self._system.local_network()):
                 return await send_to(detour, asyncio.Event())
             raise ConnectError("The fallback resolver has no other address")
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from outfetch.guard import rules
 from outfetch.guard.decisions import Clearance, Refusal
 from outfetch.guard.hostlists import HostList
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.guard.policy import Policy
 from outfetch.http.backend import Backend
 from outfetch.http.dial import Dialler
 from outfetch.http.pool import Pool, Request, Response
-from outfetch.network.check_url import Hop, UrlChecker, log_clearance
+from outfetch.network.check_url import CheckedUrl, UrlChecker, log_clearance
 from outfetch.network.checks import Instruments
-from outfetch.network.dns.real_records import Views
+from outfetch.network.dns.real_records import RealRecordResolver
 from outfetch.network.dns.system import SystemResolver
 from outfetch.network.failover import ProxyHealth, failing_over
 from outfetch.network.first_hop import FirstHopProber
@@ -33,7 +33,7 @@ from outfetch.urls.proxy import Proxy
 from outfetch.urls.url import Url
 
 if TYPE_CHECKING:
-    from outfetch.network.forwarder.connection_check import Witness
+    from outfetch.network.forwarder.connection_check import ConnectionReporter
 
 log = logging.getLogger(__name__)
 
@@ -52,15 +52,15 @@ class GuardedClient:
         self._proxy_health = ProxyHealth(self._dialler, background)
         self.unguarded = UnguardedClient(backend, self._dialler, self._pool, settings.user_agent)
         self.system = SystemResolver(settings, backend, background, self._network_changed)
-        self.views = Views(settings, self.system, self.unguarded, background)
-        self.witness = self._make_witness(settings.forwarder_api, backend) if settings.forwarder_api else None
-        self.checker = UrlChecker(backend, self.system, self.views)
+        self.resolver = RealRecordResolver(settings, self.system, self.unguarded, background)
+        self.reporter = self._make_reporter(settings.forwarder_api, backend) if settings.forwarder_api else None
+        self.checker = UrlChecker(backend, self.system, self.resolver)
         self.first_hop = FirstHopProber(backend, background, self.system.add_router)
         self._sniffer = SnifferProber(self._dialler, background)
         instruments = Instruments(
-            backend, self.system, self.first_hop, self._sniffer, self.witness, self._download_issuer
+            backend, self.system, self.first_hop, self._sniffer, self.reporter, self._download_issuer
         )
-        self._sender = Sender(self._pool, self._dialler, self.checker, self.views, instruments, background)
+        self._sender = Sender(self._pool, self._dialler, self.checker, self.resolver, instruments, background)
         self.router = Router(
             settings,
             download=self.unguarded.download,
@@ -73,20 +73,20 @@ class GuardedClient:
         await self._background.aclose()
         await self._pool.aclose()
         self.first_hop.close()
-        if self.witness:
-            await self.witness.aclose()
+        if self.reporter:
+            await self.reporter.aclose()
 
     def prepare(self, url: Url, *, use_allow_hosts: bool = True) -> Url:
         """Apply `upgrade_https` and the rules that need no look-up, and return the URL to ask for.
 
         The lists apply both before and after an upgrade. `send` and `check` begin with this.
         """
-        policy, around = self._policy(use_allow_hosts), self.surroundings() if url.address else None
+        policy, network = self._policy(use_allow_hosts), self.local_network() if url.address else None
         with _logging_refusals():
-            rules.screen(url, policy, around)
+            rules.check_before_dns(url, policy, network)
             if self._settings.upgrade_https and url.scheme == "http":
                 url = url.as_https()
-                rules.screen(url, policy, around)
+                rules.check_before_dns(url, policy, network)
         return url
 
     async def check(
@@ -97,13 +97,13 @@ class GuardedClient:
         for number, proxy in enumerate(routes):
             with _logging_refusals(), failing_over(routes, number):
                 if await self._proxy_health.is_worth_trying(routes, number):
-                    hop = await self._judge(url, proxy, deadline, use_allow_hosts)
-                    clearance = self._with_route_note(hop.clearance(), url)
-                    if self.witness and hop.doubt:
+                    checked = await self._judge(url, proxy, deadline, use_allow_hosts)
+                    clearance = self._with_route_note(checked.clearance(), url)
+                    if self.reporter and checked.forwarded_name:
                         reason = "a fetch would also ask forwarder_api where its connection went"
                         clearance = clearance._replace(reasons=(*clearance.reasons, reason))
                     log_clearance(clearance)
-                    return clearance, hop.proxy_for(clearance)
+                    return clearance, checked.proxy_for(clearance)
         raise AssertionError("the last route returns or raises")
 
     async def send(
@@ -121,8 +121,8 @@ class GuardedClient:
         for number, proxy in enumerate(routes):
             with _logging_refusals(), failing_over(routes, number):
                 if await self._proxy_health.is_worth_trying(routes, number):
-                    hop = await self._judge(url, proxy, deadline, use_allow_hosts)
-                    clearance, response = await self._sender.send(Call(hop, request_for, deadline))
+                    checked = await self._judge(url, proxy, deadline, use_allow_hosts)
+                    clearance, response = await self._sender.send(Call(checked, request_for, deadline))
                     return self._with_route_note(clearance, url), response
         raise AssertionError("the last route returns or raises")
 
@@ -135,9 +135,9 @@ class GuardedClient:
                     return await self.unguarded.send(url, proxy, request)
         raise AssertionError("the last route returns or raises")
 
-    def surroundings(self) -> Surroundings:
+    def local_network(self) -> LocalNetwork:
         self.system.read_interfaces()
-        return self.system.surroundings()
+        return self.system.local_network()
 
     async def _find_routes(
         self, url: Url, deadline: Deadline, use_allow_hosts: bool
@@ -149,7 +149,7 @@ class GuardedClient:
         log.debug("route to %s: %s (%d ms)", url.origin, routes[0] or "no proxy", stopwatch.ms)
         return url, routes
 
-    async def _judge(self, url: Url, proxy: Proxy | None, deadline: Deadline, use_allow_hosts: bool) -> Hop:
+    async def _judge(self, url: Url, proxy: Proxy | None, deadline: Deadline, use_allow_hosts: bool) -> CheckedUrl:
         deadline.doing = f"looking up {url.host}" + (f" through the proxy {proxy}" if proxy else "")
         return await self.checker.check(url, proxy, self._policy(use_allow_hosts))
 
@@ -159,7 +159,7 @@ class GuardedClient:
 
     async def _download_issuer(self, cleared: Clearance, url: Url, max_bytes: int) -> bytes:
         """Get what a host's certificate names. Only an intranet host's may use `allow_hosts`."""
-        intranet = rules.is_intranet(cleared, self.system.surroundings())
+        intranet = rules.is_intranet(cleared, self.system.local_network())
 
         async def send(url: Url) -> Response:
             request = Request(self.unguarded.headers)
@@ -170,16 +170,18 @@ class GuardedClient:
     def _policy(self, use_allow_hosts: bool) -> Policy:
         return self._settings if use_allow_hosts else self._public_only
 
-    def _make_witness(self, place: str, backend: Backend) -> "Witness":
+    def _make_reporter(self, place: str, backend: Backend) -> "ConnectionReporter":
         from outfetch.network.forwarder.api import Controller
-        from outfetch.network.forwarder.connection_check import Witness
+        from outfetch.network.forwarder.connection_check import ConnectionReporter
 
-        return Witness(Controller(place, self._settings, backend), self.views.servers, self.unguarded, self._background)
+        return ConnectionReporter(
+            Controller(place, self._settings, backend), self.resolver.servers, self.unguarded, self._background
+        )
 
     def _network_changed(self) -> None:
         self._proxy_health.network_changed()
         self._pool.retire_all()
-        for part in (self.views, self.checker, self.first_hop, self._sniffer, self._sender, self.witness):
+        for part in (self.resolver, self.checker, self.first_hop, self._sniffer, self._sender, self.reporter):
             if part:
                 part.network_changed()
 

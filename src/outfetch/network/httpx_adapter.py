@@ -59,7 +59,7 @@ def to_httpx(response: Response) -> httpx2.Response:
     return httpx2.Response(response.status, headers=response.headers, stream=_Body(response), extensions=extensions)
 
 
-class _TrustedTransport(httpx2.AsyncBaseTransport):
+class _UnguardedTransport(httpx2.AsyncBaseTransport):
     def __init__(self, client: GuardedClient) -> None:
         self._client = client
 
@@ -70,6 +70,6 @@ class _TrustedTransport(httpx2.AsyncBaseTransport):
         return to_httpx(await self._client.send_unguarded(url, from_httpx(request)))
 
 
-def trusted_client(client: GuardedClient) -> httpx2.AsyncClient:
-    """For the model's endpoint. The gate owns its connections, so it needs no closing."""
-    return httpx2.AsyncClient(transport=_TrustedTransport(client), headers=client.unguarded.headers, timeout=None)
+def unguarded_client(client: GuardedClient) -> httpx2.AsyncClient:
+    """For the model's endpoint. The guarded client owns its connections, so it needs no closing."""
+    return httpx2.AsyncClient(transport=_UnguardedTransport(client), headers=client.unguarded.headers, timeout=None)

@@ -1,4 +1,4 @@
-"""Sends a judged hop's request, on a connection that is known to lead where the guard allows.
+"""Sends a judged URL's request, on a connection that is known to lead where the guard allows.
 
 A name goes to a forwarder or proxy only while outfetch can watch where it is taken. Otherwise the address is pinned.
 """
@@ -12,7 +12,7 @@ from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from outfetch.guard import doh_rules, forwarder_rules, messages
-from outfetch.guard.decisions import Assurance, Clearance, Doubt, NoWitness, Refusal, Route, Rule
+from outfetch.guard.decisions import Assurance, Clearance, ForwardedName, Refusal, ReportUnavailable, Route, Rule
 from outfetch.http.dial import Destination, Dialler
 from outfetch.http.errors import (
     BadResponse,
@@ -23,10 +23,10 @@ from outfetch.http.errors import (
     TunnelForbidden,
 )
 from outfetch.http.pool import Pool, Request
-from outfetch.network.check_url import Hop, UrlChecker, log_clearance
+from outfetch.network.check_url import CheckedUrl, UrlChecker, log_clearance
 from outfetch.network.checks import (
     ControllerChecks,
-    HopChecks,
+    GuardChecks,
     Instruments,
     LeadsInside,
     PinnedChecks,
@@ -36,14 +36,14 @@ from outfetch.network.checks import (
     Unseen,
 )
 from outfetch.network.detour import Detour, Sent
-from outfetch.network.dns.real_records import Views
+from outfetch.network.dns.real_records import RealRecordResolver
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.tasks import Background
 from outfetch.urls.url import Url
 
 if TYPE_CHECKING:
-    from outfetch.network.forwarder.connection_check import Witness
+    from outfetch.network.forwarder.connection_check import ConnectionReporter
 
 log = logging.getLogger(__name__)
 
@@ -60,29 +60,29 @@ _EMPTY_LINE_REJECTED = (400, 501)
 class Call(NamedTuple):
     """One request to send."""
 
-    hop: Hop
+    checked: CheckedUrl
     request_for: Callable[[Url], Request]
     deadline: Deadline
 
 
 class Sender:
-    """Chooses how a hop's connection is opened and checked, and what to try when a check fails."""
+    """Chooses how a URL's connection is opened and checked, and what to try when a check fails."""
 
     def __init__(
         self,
         pool: Pool,
         dialler: Dialler,
         checker: UrlChecker,
-        views: Views,
+        resolver: RealRecordResolver,
         instruments: Instruments,
         background: Background,
     ) -> None:
         self._pool = pool
         self._dialler = dialler
         self._checker = checker
-        self._views = views
+        self._resolver = resolver
         self._instruments = instruments
-        self._detour = Detour(instruments.system, views, background)
+        self._detour = Detour(instruments.system, resolver, background)
         self._retrying = asyncio.Lock()
         self._unreported: Cache[bool] = Cache(_UNREPORTED_SECONDS)
         """The origins about which the controller's report settled nothing."""
@@ -92,37 +92,42 @@ class Sender:
         self._unreported.clear()
 
     async def send(self, call: Call) -> Sent:
-        hop, witness, note = call.hop, self._instruments.witness, ""
-        opened = witness and forwarder_rules.to_witness(hop.url, hop.doubt, hop.verdict)
+        checked, reporter, note = call.checked, self._instruments.reporter, ""
+        opened = reporter and forwarder_rules.connection_to_open(checked.url, checked.forwarded_name, checked.verdict)
         try:
-            if witness and hop.doubt and opened and not self._unreported.get((hop.url.origin, hop.proxy)):
+            if (
+                reporter
+                and checked.forwarded_name
+                and opened
+                and not self._unreported.get((checked.url.origin, checked.proxy))
+            ):
                 try:
-                    return await self._send_reported(call, hop.doubt, opened, witness)
+                    return await self._send_reported(call, checked.forwarded_name, opened, reporter)
                 except Unseen:
-                    self._unreported.put((hop.url.origin, hop.proxy), True)
-                    call = await self._judged_again(call, hop.url)
-                except NoWitness as error:
+                    self._unreported.put((checked.url.origin, checked.proxy), True)
+                    call = await self._judged_again(call, checked.url)
+                except ReportUnavailable as error:
                     note = f"The controller in forwarder_api was of no use: {error}."
-            if note and isinstance(hop.verdict, Refusal):
-                raise Refusal(hop.verdict.rule, f"{hop.verdict.message} {note}")
+            if note and isinstance(checked.verdict, Refusal):
+                raise Refusal(checked.verdict.rule, f"{checked.verdict.message} {note}")
             clearance, response = await self._send_unreported(call)
         except RouterFound:
-            return await self.send(await self._judged_again(call, hop.url))
+            return await self.send(await self._judged_again(call, checked.url))
         return clearance.with_note(note) if note else clearance, response
 
     async def _send_unreported(self, call: Call) -> Sent:
-        hop, clearance = call.hop, call.hop.clearance()
+        checked, clearance = call.checked, call.checked.clearance()
         if clearance.assurance in (Assurance.VERIFIED, Assurance.CERTIFICATE) or self._tun_may_sniff(clearance):
             return await self._send_watched(call, clearance)
         if not clearance.records:  # allow_hosts names the host, or verify is off.
-            return await self._exchange(call, HopChecks(hop, clearance, self._instruments))
+            return await self._exchange(call, GuardChecks(checked, clearance, self._instruments))
         try:
             if clearance.rule is not Rule.REAL_RECORD:
                 return await self._send_pinned(call, clearance, asyncio.Event())
             repeatable = call.request_for(clearance.url).repeatable
-            return await self._detour.send(hop, clearance, partial(self._send_pinned, call), repeatable=repeatable)
+            return await self._detour.send(checked, clearance, partial(self._send_pinned, call), repeatable=repeatable)
         except TunnelForbidden:
-            if hop.url.address:
+            if checked.url.address:
                 raise
         return await self._send_unpinned(call, clearance)
 
@@ -132,43 +137,45 @@ class Sender:
         is_named = url.scheme == "https" and url.address is None
         return is_direct and is_named and self._checker.is_visible(url, None, clearance.addresses)
 
-    async def _send_reported(self, call: Call, doubt: Doubt, opened: Clearance, witness: "Witness") -> Sent:
+    async def _send_reported(
+        self, call: Call, forwarded_name: ForwardedName, opened: Clearance, reporter: "ConnectionReporter"
+    ) -> Sent:
         """By name, if the forwarder's controller says where that leads."""
-        await witness.ready(call.hop.proxy)
-        checks = ControllerChecks(call.hop, doubt, opened, self._instruments, witness)
+        await reporter.ready(call.checked.proxy)
+        checks = ControllerChecks(call.checked, forwarded_name, opened, self._instruments, reporter)
         try:
             return await self._exchange(call, checks)
         except Unseen:
             if checks.private_relay:
-                self._checker.give_up_watching(opened.url, call.hop.proxy)
+                self._checker.give_up_watching(opened.url, call.checked.proxy)
             raise
         except TunnelForbidden:
             raise Unseen from None
         except (LeadsInside, ConnectError):
             if checks.clearance is not opened:  # The report cleared it, so the failure is a public server's.
                 raise
-        await self._raise_public_failure(call, opened, witness)
+        await self._raise_public_failure(call, opened, reporter)
         raise messages.led_nowhere_public(opened.url)
 
     async def _send_watched(self, call: Call, clearance: Clearance) -> Sent:
         """By name, if the TCP table shows that it leads nowhere private; else to the address."""
-        hop, whole_route = call.hop, False
+        checked, whole_route = call.checked, False
         for tried in range(_TRIES_BY_NAME):
             try:
                 async with self._turn_to_retry() if tried else contextlib.nullcontext():
-                    return await self._exchange(call, TableChecks(hop, clearance, self._instruments))
+                    return await self._exchange(call, TableChecks(checked, clearance, self._instruments))
             except LeadsInside:
                 log.debug("%s: the forwarder may have connected to a private address", clearance.url.authority)
             except Unseen:
                 log.debug("%s: the TCP table does not show where it leads", clearance.url.authority)
-                whole_route = hop.proxy is not None
+                whole_route = checked.proxy is not None
                 break
             except TunnelForbidden:
                 raise
             except ConnectError:
                 await self._raise_public_failure(call, clearance)
                 raise _no_trusted_connection(clearance) from None
-        self._checker.give_up_watching(clearance.url, hop.proxy, whole_route=whole_route)
+        self._checker.give_up_watching(clearance.url, checked.proxy, whole_route=whole_route)
         pinned, response = await self._send_unreported(await self._judged_again(call, clearance.url))
         return pinned._replace(notes=clearance.notes + pinned.notes), response
 
@@ -187,7 +194,7 @@ class Sender:
         url = clearance.url
         # The empty line may cost a request its first try, which some requests must not risk.
         silent = url.scheme == "http" and not call.request_for(url).repeatable
-        pinned_checks = partial(PinnedChecks, call.hop, clearance, self._instruments, alive)
+        pinned_checks = partial(PinnedChecks, call.checked, clearance, self._instruments, alive)
         checks, status = pinned_checks(silent=silent), None
         try:
             try:
@@ -211,15 +218,15 @@ class Sender:
 
     async def _send_unpinned(self, call: Call, refused: Clearance) -> Sent:
         """The proxy takes no address on this port. Only https may then go by name."""
-        hop, url = call.hop, refused.url
+        checked, url = call.checked, refused.url
         if url.scheme == "http":
             return await self._send_as_https(call, url)
-        if self._checker.led_inside(url, hop.proxy):
+        if self._checker.led_inside(url, checked.proxy):
             raise messages.unpinned(url)
-        answers, around = await self._views.system(url), self._instruments.system.surroundings()
-        by_name = doh_rules.judge_unpinned(refused, doh_rules.system_view(answers, around), hop.policy, around)
+        answers, network = await self._resolver.system(url), self._instruments.system.local_network()
+        by_name = doh_rules.judge_unpinned(refused, doh_rules.system_answer(answers, network), checked.policy, network)
         try:
-            return await self._exchange(call, HopChecks(hop, by_name, self._instruments))
+            return await self._exchange(call, GuardChecks(checked, by_name, self._instruments))
         except TunnelForbidden:
             raise
         except ConnectError:
@@ -235,7 +242,9 @@ class Sender:
         note = f"Fetched {url.host} over https: the proxy will not carry plain http to an address that outfetch chose."
         return clearance.with_note(note), response
 
-    async def _raise_public_failure(self, call: Call, failed: Clearance, witness: "Witness | None" = None) -> None:
+    async def _raise_public_failure(
+        self, call: Call, failed: Clearance, reporter: "ConnectionReporter | None" = None
+    ) -> None:
         """A connection by name has failed, and why may describe a private service. Raise what the address itself gives.
 
         No request is sent, since the forwarder's rules may be what forbids the name.
@@ -243,27 +252,27 @@ class Sender:
         if not failed.records:
             return
         clearance = doh_rules.pinned(failed)
-        url, proxy = clearance.url, call.hop.proxy_for(clearance)
-        watch = witness and witness.watch(url, proxy, clearance.addresses)
+        url, proxy = clearance.url, call.checked.proxy_for(clearance)
+        key = reporter and reporter.key(url, proxy, clearance.addresses)
         for silent in (False, True):
-            checks = PinnedChecks(call.hop, clearance, self._instruments, asyncio.Event(), silent=silent)
+            checks = PinnedChecks(call.checked, clearance, self._instruments, asyncio.Event(), silent=silent)
             with contextlib.suppress(Sniffed, TunnelForbidden):
                 try:
                     stream, _ = await self._dialler.dial(Destination(url, proxy, clearance.addresses, checks=checks))
                 except ConnectError:
                     await checks.failed()
                     raise
-                with contextlib.closing(stream), contextlib.suppress(TimeoutError, NoWitness):
-                    if witness and watch and url.scheme == "http":  # With no handshake, only the list can tell.
-                        await asyncio.wait_for(witness.sighting(stream, watch), _DIAL_SECONDS)
+                with contextlib.closing(stream), contextlib.suppress(TimeoutError, ReportUnavailable):
+                    if reporter and key and url.scheme == "http":  # With no handshake, only the list can tell.
+                        await asyncio.wait_for(reporter.report(stream, key), _DIAL_SECONDS)
                 return
 
     async def _judged_again(self, call: Call, url: Url) -> Call:
-        return call._replace(hop=await self._checker.check(url, call.hop.proxy, call.hop.policy))
+        return call._replace(checked=await self._checker.check(url, call.checked.proxy, call.checked.policy))
 
-    async def _exchange(self, call: Call, checks: HopChecks, *, fresh: bool = False) -> Sent:
+    async def _exchange(self, call: Call, checks: GuardChecks, *, fresh: bool = False) -> Sent:
         clearance = checks.clearance
-        url, proxy = clearance.url, call.hop.proxy_for(clearance)
+        url, proxy = clearance.url, call.checked.proxy_for(clearance)
         call.deadline.doing = f"waiting for {url.authority}" + (f" through the proxy {proxy}" if proxy else "")
         call.deadline.advice = clearance.advice
         log_clearance(clearance)

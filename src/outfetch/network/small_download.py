@@ -11,7 +11,7 @@ _MOST_REDIRECTS = 5
 
 
 async def download(send: Callable[[Url], Awaitable[Response]], url: Url, max_bytes: int) -> bytes:
-    """The whole body at the end of `url`'s redirects. `send` sends each hop."""
+    """The whole body at the end of `url`'s redirects. `send` sends each request."""
     for _ in range(_MOST_REDIRECTS + 1):
         response = await send(url)
         data = await read_small(response, max_bytes)

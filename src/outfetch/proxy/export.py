@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import PurePath
 
 from outfetch.errors import UsageError
-from outfetch.guard.rules import screen
+from outfetch.guard.rules import check_before_dns
 from outfetch.proxy.config import usable
 from outfetch.proxy.effective import DEFAULT_NO_PROXY, Effective, effective_proxy
 from outfetch.proxy.pac.results import visible_url
@@ -33,7 +33,7 @@ async def proxy_export(
     url = parse_url(for_url) if for_url else None
     if url and for_model:
         # A PAC can look the host up, so a model may ask only about hosts that it could fetch.
-        screen(url, settings)
+        check_before_dns(url, settings)
     effective = await effective_proxy(settings)
     http, https = await _proxies(effective, router, url)
     if not (http or https):

@@ -40,7 +40,9 @@ class Settings:
     fake_ip_ranges: tuple[Network, ...] = _setting((), values.pools, "the only pools to accept, per address family")
     probe_domain: str = _setting("example.com", values.domain, "where pool discovery probes; empty turns it off")
     verify: Literal["auto", "strict", "off"] = _setting(
-        "auto", values.choice("auto", "strict", "off"), "the DoH second opinion: auto, strict or off"
+        "auto",
+        values.choice("auto", "strict", "off"),
+        "whether a name behind a forwarder or proxy needs its real records: auto, strict or off",
     )
     doh_urls: tuple[str, ...] = _setting(DEFAULT_DOH_URLS, values.doh_endpoints, "DNS-over-HTTPS servers, in order")
     fallback_doh_urls: tuple[str, ...] = _setting(

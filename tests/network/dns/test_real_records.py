@@ -24,7 +24,7 @@ PLACEHOLDER, ABROAD, LAN = "198.18.3.9", "151.101.0.34", "192.168.1.1"
 
 @pytest.fixture
 def near(lab, monkeypatch):
-    """Settings that add a near resolver, where the far one stands for the default."""
+    """Settings that add a fallback, where the far one stands for the default."""
     lab.dns.records, lab.dns.default = {}, [PLACEHOLDER]
     monkeypatch.setattr(real_records, "_chosen", lambda _: False)
     return {"fallback_doh_urls": lab.near_doh_url}

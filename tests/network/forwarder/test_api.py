@@ -12,7 +12,7 @@ import pytest
 
 from outfetch import FetchError
 from outfetch.excerpts.excerpt import Query
-from outfetch.guard.decisions import NoWitness, Refusal
+from outfetch.guard.decisions import Refusal, ReportUnavailable
 from outfetch.http.backend import Backend
 from outfetch.http.pool import Request
 from outfetch.network.forwarder import api as controller
@@ -156,7 +156,7 @@ async def test_a_unix_socket_or_a_windows_pipe():
     with tempfile.TemporaryDirectory() as folder:
         place = rf"\\.\pipe\outfetch-test-{os.getpid()}" if sys.platform == "win32" else f"{folder}/s"
         client = controller.Controller(place, Settings(), Backend())
-        with pytest.raises(NoWitness, match="cannot be reached"):
+        with pytest.raises(ReportUnavailable, match="cannot be reached"):
             await client.get("/version")
         if sys.platform == "win32":
             (server,) = await loop.start_serving_pipe(Answer, place)

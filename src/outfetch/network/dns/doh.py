@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from outfetch.errors import FetchError
-from outfetch.guard.decisions import Opinion
+from outfetch.guard.decisions import DnsAnswer
 from outfetch.guard.rules import shown
 from outfetch.http.decompress import read_small
 from outfetch.http.errors import NetworkError, ProxyError, cause
@@ -82,7 +82,7 @@ class DohResolver:
         self._background = background
         self._chosen = chosen
         self._servers: dict[Proxy | None, list[_Server]] = {}
-        self._opinions: Lookups[Opinion] = Lookups(background)
+        self._answers: Lookups[DnsAnswer] = Lookups(background)
         self._under_way: dict[tuple[str, Proxy | None], _Lookup] = {}
         self._last_used = 0.0
 
@@ -91,14 +91,14 @@ class DohResolver:
             for server in servers:
                 server.clear()
 
-    async def of(self, name: str, proxy: Proxy | None) -> Opinion:
-        return await self._opinions.get((name, proxy), partial(self._look_up, name, proxy))
+    async def of(self, name: str, proxy: Proxy | None) -> DnsAnswer:
+        return await self._answers.get((name, proxy), partial(self._look_up, name, proxy))
 
-    def kept(self, name: str, proxy: Proxy | None) -> Opinion | None:
-        return self._opinions.kept((name, proxy))
+    def kept(self, name: str, proxy: Proxy | None) -> DnsAnswer | None:
+        return self._answers.kept((name, proxy))
 
-    def so_far(self, name: str, proxy: Proxy | None) -> Opinion:
-        """The partial opinion of a look-up that is still under way."""
+    def so_far(self, name: str, proxy: Proxy | None) -> DnsAnswer:
+        """The partial answer of a look-up that is still under way."""
         return self.kept(name, proxy) or self._partial(self._under_way.get((name, proxy), _Lookup()), proxy)
 
     def all_suspect(self, proxy: Proxy | None) -> bool:
@@ -109,20 +109,20 @@ class DohResolver:
             self._servers[proxy] = [_Server(url, proxy) for url in self.urls]
         return self._servers[proxy]
 
-    def _partial(self, heard: _Lookup, proxy: Proxy | None) -> Opinion:
+    def _partial(self, heard: _Lookup, proxy: Proxy | None) -> DnsAnswer:
         why = "; ".join(
             f"{server.url.authority}: {heard.failures.get(server) or server.down or _SILENCE}"
             for server in self._by(proxy)
         )
         route = f" through the proxy {proxy}" if proxy else ""
         failure = f"DoH failed{route}, at {why}" if why else "doh_urls is empty"
-        return Opinion(tuple(heard.records), heard.source, failure, self._chosen)
+        return DnsAnswer(tuple(heard.records), heard.source, failure, self._chosen)
 
-    async def _look_up(self, name: str, proxy: Proxy | None) -> tuple[Opinion, float]:
+    async def _look_up(self, name: str, proxy: Proxy | None) -> tuple[DnsAnswer, float]:
         self._last_used, stopwatch = time.monotonic(), Stopwatch()
         self._under_way[name, proxy] = heard = _Lookup()
 
-        async def ask(server: _Server) -> tuple[Opinion, float]:
+        async def ask(server: _Server) -> tuple[DnsAnswer, float]:
             # A loser goes on in the background, or a dead first server would cost every look-up a stagger.
             return await asyncio.shield(self._background.spawn(self._ask(server, name, heard)))
 
@@ -130,16 +130,16 @@ class DohResolver:
         try:
             if not attempts:
                 raise NoAnswer
-            opinion, seconds = await race(attempts, STAGGER_SECONDS, NoAnswer)
+            answer, seconds = await race(attempts, STAGGER_SECONDS, NoAnswer)
         except NoAnswer:
-            opinion, seconds = self._partial(heard, proxy), 0
+            answer, seconds = self._partial(heard, proxy), 0
         finally:
             del self._under_way[name, proxy]
-        said = opinion.failure or f"{opinion.source} says {shown(opinion.records) or 'no such name'}"
+        said = answer.failure or f"{answer.source} says {shown(answer.records) or 'no such name'}"
         log.debug("DoH for %s: %s (%d ms)", name, said, stopwatch.ms)
-        return opinion, seconds
+        return answer, seconds
 
-    async def _ask(self, server: _Server, name: str, heard: _Lookup) -> tuple[Opinion, float]:
+    async def _ask(self, server: _Server, name: str, heard: _Lookup) -> tuple[DnsAnswer, float]:
         async def query(kind: int) -> tuple[list[Address], int]:
             addresses, ttl = await self._query(server, name, kind, BUDGET_SECONDS)
             server.clear()
@@ -159,7 +159,7 @@ class DohResolver:
             raise
         records = tuple(address for addresses, _ in answers for address in addresses)
         seconds = min(ttl for _, ttl in answers) if records else _NO_SUCH_NAME_SECONDS
-        return Opinion(records, server.url.authority, chosen=self._chosen), seconds
+        return DnsAnswer(records, server.url.authority, chosen=self._chosen), seconds
 
     def _suspect(self, server: _Server) -> None:
         if not server.suspect:

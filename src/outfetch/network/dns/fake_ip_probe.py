@@ -2,10 +2,9 @@
 
 A probe resolves two random names, which only a forwarder answers. The invariants:
 
-1. `verify_connection` returns for an answer outside the built-in pools only when a probe has finished, or has had its
-time, that ran
-   beside or after a look-up that gave the answer's block, within the current period of HOLD_SECONDS.
-2. `_vetted` holds only such blocks, and only those whose probe was answered. A new period empties it.
+1. `settle` returns for an answer outside the built-in pools only when a probe has finished, or has had its time, that
+   ran beside or after a look-up that gave the answer's block, within the current period of HOLD_SECONDS.
+2. `_settled` holds only such blocks, and only those whose probe was answered. A new period empties it.
 3. For HOLD_SECONDS after the interfaces change, a probe beside the look-up is not enough, since a TUN may have come up
    between the two: it must start after it.
 4. `pools` shrinks only when the first probe of a new period is answered. A failed probe changes nothing in it.
@@ -54,7 +53,7 @@ class Discovery:
         self._holds_until = 0.0
         self._unsettled_until = 0.0
         self._probes_hang = False
-        self._vetted: set[Network] = set()
+        self._settled: set[Network] = set()
         self._nat64_lookups: Lookups[None] = Lookups(background)
 
     def network_changed(self) -> None:
@@ -72,26 +71,26 @@ class Discovery:
             return self._probe
         return self._start_probe() if time.monotonic() > self._holds_until else None
 
-    async def verify_connection(self, answers: Sequence[Address], beside: Probe | None) -> None:
+    async def settle(self, answers: Sequence[Address], beside: Probe | None) -> None:
         """Call after the look-up. Returns once `pools` and `nat64` can be trusted for these answers."""
-        await asyncio.gather(self._vet_pools(answers, beside), self.find_nat64(answers))
+        await asyncio.gather(self._settle_pools(answers, beside), self.find_nat64(answers))
 
     async def find_nat64(self, addresses: Sequence[Address]) -> None:
         if any(address.version == 6 and not within(address, fake_ip_ranges.BUILT_IN) for address in addresses):
             await self._nat64_lookups.get(None, self._ask_nat64)
 
-    async def _vet_pools(self, answers: Sequence[Address], probe: Probe | None) -> None:
+    async def _settle_pools(self, answers: Sequence[Address], probe: Probe | None) -> None:
         # A forwarder may have started since the last probe. Its placeholders would lie in a block that no earlier
         # answer did, so such a block is probed for again. While a TUN is coming up, only a later probe will do.
         blocks = {fake_ip_ranges.block_of(answer) for answer in answers if not within(answer, fake_ip_ranges.BUILT_IN)}
-        unvetted = blocks - self._vetted if time.monotonic() < self._holds_until else blocks
-        if self._domain and unvetted and (probe is None or self._must_follow()):
+        unsettled_blocks = blocks - self._settled if time.monotonic() < self._holds_until else blocks
+        if self._domain and unsettled_blocks and (probe is None or self._must_follow()):
             probe = self._start_probe()
         if probe is None:
             return
         await asyncio.wait([probe.waited])
-        if probe.answered.done() and probe.answered.result() and unvetted:
-            self._vetted |= unvetted
+        if probe.answered.done() and probe.answered.result() and unsettled_blocks:
+            self._settled |= unsettled_blocks
 
     def _must_follow(self) -> bool:
         return time.monotonic() < self._unsettled_until and not self._probes_hang
@@ -112,7 +111,7 @@ class Discovery:
         log.debug("pool probe: %s", ", ".join(map(str, found)) or "no pool")
         if time.monotonic() > self._holds_until:
             self._holds_until = time.monotonic() + HOLD_SECONDS
-            self._vetted.clear()
+            self._settled.clear()
             self.pools = ()
         self._probes_hang = False
         self.pools = tuple(dict.fromkeys(self.pools + found))

@@ -1,7 +1,7 @@
-"""Gathers the second opinion on a name: the far view, and a near one where that falls short.
+"""Gathers a name's real records: from the primary resolver, and from a fallback where that falls short.
 
-The far view is `doh_urls`. The near view is the system's DNS on a proxy route, unless that gives placeholders, and
-otherwise `fallback_doh_urls`. A name that the far view serves well is never shown to a near resolver.
+The primary is `doh_urls`. The fallback is the system's DNS on a proxy route, unless that gives placeholders, and
+otherwise `fallback_doh_urls`. A name that the primary serves well is never shown to the fallback.
 """
 
 import asyncio
@@ -9,7 +9,7 @@ from functools import partial
 
 from outfetch.errors import FetchError
 from outfetch.guard import doh_rules
-from outfetch.guard.decisions import Opinion
+from outfetch.guard.decisions import DnsAnswer
 from outfetch.guard.policy import Policy
 from outfetch.network.dns.doh import BUDGET_SECONDS, DohResolver
 from outfetch.network.dns.system import SystemResolver
@@ -29,44 +29,44 @@ def _chosen(settings: Settings) -> bool:
     return settings.doh_urls is not DEFAULT_DOH_URLS
 
 
-class Views:
+class RealRecordResolver:
     def __init__(
         self, settings: Settings, system: SystemResolver, unguarded: UnguardedClient, background: Background
     ) -> None:
-        self._far = DohResolver(settings.doh_urls, unguarded, background, chosen=_chosen(settings))
+        self._primary = DohResolver(settings.doh_urls, unguarded, background, chosen=_chosen(settings))
         self._fallback = DohResolver(settings.fallback_doh_urls, unguarded, background)
         self._system = system
         self._background = background
         self._cut_off: set[Proxy | None] = set()
-        """The routes by which the far servers used up their head start, and have answered nothing since."""
+        """The routes by which the primary servers used up their head start, and have answered nothing since."""
 
     @property
     def servers(self) -> list[Url]:
-        return self._far.urls + self._fallback.urls
+        return self._primary.urls + self._fallback.urls
 
     def network_changed(self) -> None:
-        self._far.network_changed()
+        self._primary.network_changed()
         self._fallback.network_changed()
 
     async def of(
         self, url: Url, proxy: Proxy | None, policy: Policy, *, records_needed: bool = True
-    ) -> tuple[Opinion, list[Opinion]]:
-        """The far view, and the near views that had to be asked.
+    ) -> tuple[DnsAnswer, list[DnsAnswer]]:
+        """The primary resolver's answer, and those of the fallbacks that had to be asked.
 
-        If the hop can do without records, the far view's failure is no reason to show its name to a near resolver.
+        If the URL can do without records, the primary resolver's failure is no reason to show its name to a fallback.
         """
         if policy.verify == "off":
-            return Opinion(failure='verify = "off"'), []
+            return DnsAnswer(failure='verify = "off"'), []
 
-        far, near = self._far.kept(url.name, proxy), None
-        if far is None:
-            far, near = await self._ask_far(url, proxy, policy, records_needed)
+        primary, fallback = self._primary.kept(url.name, proxy), None
+        if primary is None:
+            primary, fallback = await self._ask_primary(url, proxy, policy, records_needed)
         if proxy is None:
-            await self._system.discovery.find_nat64(far.records)
-        worth_asking = records_needed or not far.failure or bool(far.records) or not self._far.urls
-        if (worth_asking and self._leaves_open(url, far, policy)) or (near and near.done()):
-            return far, await (near or self.near(url, proxy))
-        return far, []
+            await self._system.discovery.find_nat64(primary.records)
+        worth_asking = records_needed or not primary.failure or bool(primary.records) or not self._primary.urls
+        if (worth_asking and self._leaves_open(url, primary, policy)) or (fallback and fallback.done()):
+            return primary, await (fallback or self.fallback(url, proxy))
+        return primary, []
 
     async def system(self, url: Url) -> tuple[Address, ...]:
         """The system's answers, or none if it gives none in time."""
@@ -75,40 +75,40 @@ class Views:
         except (TimeoutError, FetchError):
             return ()
 
-    async def near(self, url: Url, proxy: Proxy | None) -> list[Opinion]:
-        views = []
+    async def fallback(self, url: Url, proxy: Proxy | None) -> list[DnsAnswer]:
+        resolver = []
         if proxy:
-            answers, around = await self.system(url), self._system.surroundings()
-            views.append(doh_rules.system_view(answers, around))
-            if not any(map(around.is_pooled, answers)):
-                return views
+            answers, network = await self.system(url), self._system.local_network()
+            resolver.append(doh_rules.system_answer(answers, network))
+            if not any(map(network.is_pooled, answers)):
+                return resolver
         if self._fallback.urls:
-            views.append(await self._fallback.of(url.name, proxy))
-            await self._system.discovery.find_nat64(views[-1].records)
-        return views
+            resolver.append(await self._fallback.of(url.name, proxy))
+            await self._system.discovery.find_nat64(resolver[-1].records)
+        return resolver
 
-    async def _ask_far(
+    async def _ask_primary(
         self, url: Url, proxy: Proxy | None, policy: Policy, records_needed: bool
-    ) -> tuple[Opinion, asyncio.Task[list[Opinion]] | None]:
-        """The far view, and the near look-up that was started beside it if it was slow."""
-        if not self._far.all_suspect(proxy):
+    ) -> tuple[DnsAnswer, asyncio.Task[list[DnsAnswer]] | None]:
+        """The primary's answer, and the fallback look-up that was started beside it if it was slow."""
+        if not self._primary.all_suspect(proxy):
             self._cut_off.discard(proxy)
-        far = self._background.spawn(self._far.of(url.name, proxy))
+        primary = self._background.spawn(self._primary.of(url.name, proxy))
         if proxy not in self._cut_off:
-            await wait_patiently(HEAD_START_SECONDS, far)
-        if far.done():
-            return far.result(), None
+            await wait_patiently(HEAD_START_SECONDS, primary)
+        if primary.done():
+            return primary.result(), None
         self._cut_off.add(proxy)
-        if not self._leaves_open(url, heard := self._far.so_far(url.name, proxy), policy):
+        if not self._leaves_open(url, heard := self._primary.so_far(url.name, proxy), policy):
             return heard, None
         if not records_needed:
-            # A user who has no fallback has chosen to wait for the far view.
-            return heard if self._fallback.urls else await far, None
-        near = self._background.spawn(self.near(url, proxy))
-        await asyncio.wait([far, near], return_when=asyncio.FIRST_COMPLETED)
-        if not far.done() and any(view.records and not view.failure for view in near.result()):
-            return self._far.so_far(url.name, proxy), near
-        return await far, near
+            # A user who has no fallback has chosen to wait for the primary resolver.
+            return heard if self._fallback.urls else await primary, None
+        fallback = self._background.spawn(self.fallback(url, proxy))
+        await asyncio.wait([primary, fallback], return_when=asyncio.FIRST_COMPLETED)
+        if not primary.done() and any(answer.records and not answer.failure for answer in fallback.result()):
+            return self._primary.so_far(url.name, proxy), fallback
+        return await primary, fallback
 
-    def _leaves_open(self, url: Url, far: Opinion, policy: Policy) -> bool:
-        return doh_rules.needs_near_view(url, far, policy, self._system.surroundings())
+    def _leaves_open(self, url: Url, primary: DnsAnswer, policy: Policy) -> bool:
+        return doh_rules.needs_fallback(url, primary, policy, self._system.local_network())

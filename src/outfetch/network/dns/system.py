@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 
 from outfetch.guard import fake_ip_ranges
-from outfetch.guard.local_network import Surroundings
+from outfetch.guard.local_network import LocalNetwork
 from outfetch.guard.rules import shown
 from outfetch.http.adapters import Interfaces
 from outfetch.http.backend import Backend
@@ -43,9 +43,9 @@ class SystemResolver:
             self.discovery.network_changed()
             self._on_change()
 
-    def surroundings(self) -> Surroundings:
+    def local_network(self) -> LocalNetwork:
         interfaces = self._interfaces or self._backend.interfaces()
-        return Surroundings(
+        return LocalNetwork(
             self._settings.fake_ip,
             self._settings.fake_ip_ranges,
             self.discovery.pools + fake_ip_ranges.shown_by_tuns(interfaces.tuns),
@@ -61,14 +61,14 @@ class SystemResolver:
         self._routers |= {address}
 
     async def answers(self, url: Url) -> tuple[Address, ...]:
-        """The host's addresses. `surroundings` then knows the pools and the NAT64 prefix that they may lie in."""
+        """The host's addresses. `local_network` then knows the pools and the NAT64 prefix that they may lie in."""
 
         async def look_up() -> tuple[tuple[Address, ...], float]:
             stopwatch, probe = Stopwatch(), self.discovery.begin()
             answers = (url.address,) if url.address else await self._backend.resolve(url.host)
             if answers:
                 self.read_interfaces()  # A TUN may have come up during the look-up.
-                await self.discovery.verify_connection(answers, probe)
+                await self.discovery.settle(answers, probe)
             log.debug("system DNS for %s: %s (%d ms)", url.host, shown(answers) or "no such name", stopwatch.ms)
             return answers, ANSWER_SECONDS if answers else 0
 

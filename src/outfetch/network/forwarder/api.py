@@ -8,7 +8,7 @@ import sys
 from typing import Any
 
 from outfetch.errors import FetchError
-from outfetch.guard.decisions import NoWitness
+from outfetch.guard.decisions import ReportUnavailable
 from outfetch.http.backend import Backend
 from outfetch.http.decompress import read_small
 from outfetch.http.dial import Dialler
@@ -69,17 +69,17 @@ class Controller:
         try:
             status, body = await awake_timeout(ANSWER_SECONDS, exchange)
         except TimeoutError:
-            raise NoWitness("it gave no answer in time") from None
+            raise ReportUnavailable("it gave no answer in time") from None
         except FetchError:
-            raise NoWitness("it cannot be reached") from None
+            raise ReportUnavailable("it cannot be reached") from None
         if status in (401, 403):
-            raise NoWitness(self._why_refused())
+            raise ReportUnavailable(self._why_refused())
         try:
             found = json.loads(body or b"")
         except (ValueError, RecursionError):
             found = None
         if status != 200 or not isinstance(found, dict):
-            raise NoWitness(f"it gave no controller's reply (status {status})")
+            raise ReportUnavailable(f"it gave no controller's reply (status {status})")
         return found
 
     def _secret(self) -> str:
@@ -88,7 +88,7 @@ class Controller:
     def _headers(self) -> Headers:
         secret = self._secret()
         if re.search(r"[\x00-\x1f\x7f]", secret):
-            raise NoWitness(f"the secret in {self._secret_variable} holds a control character")
+            raise ReportUnavailable(f"the secret in {self._secret_variable} holds a control character")
         return self._unguarded.headers + ([(b"Authorization", b"Bearer " + os.fsencode(secret))] if secret else [])
 
     def _why_refused(self) -> str:

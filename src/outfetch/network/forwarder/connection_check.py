@@ -1,7 +1,7 @@
 """Asks the forwarder's controller where one of our connections went.
 
 mihomo lists a connection only once it has dialled the host, and a name's owner can delay that. So a connection that is
-not listed yet is waited for, and never judged without the witness, unless this controller lists none of ours at all.
+not listed yet is waited for, and never judged without a report, unless this controller lists none of ours at all.
 
 A source port alone does not identify a connection. Linux gives one port to several, if their destinations differ, and
 the forwarder lists a closed one for as long as its server holds the other half open.
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
-from outfetch.guard.decisions import NoWitness, Sighting
+from outfetch.guard.decisions import ConnectionReport, ReportUnavailable
 from outfetch.http.errors import ConnectError
 from outfetch.http.stream import Stream
 from outfetch.network.forwarder.api import Controller
@@ -40,7 +40,7 @@ _FIRST_PAUSE, _LONGEST_PAUSE = 0.002, 0.05
 _DIRECT_TYPES = ("direct", "compatible")
 
 
-class Watch(NamedTuple):
+class ConnectionKey(NamedTuple):
     """How to know a connection in the controller's list."""
 
     url: Url
@@ -50,7 +50,7 @@ class Watch(NamedTuple):
     """The ids that were listed before it was opened."""
 
 
-class Witness:
+class ConnectionReporter:
     def __init__(
         self, controller: Controller, controls: Sequence[Url], unguarded: UnguardedClient, background: Background
     ) -> None:
@@ -61,7 +61,7 @@ class Witness:
         self._controls = controls
         self._unguarded = unguarded
         self._background = background
-        self._sightings: WeakKeyDictionary[Stream, Sighting] = WeakKeyDictionary()
+        self._reports: WeakKeyDictionary[Stream, ConnectionReport] = WeakKeyDictionary()
         self._listings: Lookups[list[dict[str, Any]]] = Lookups(background)
         self._last_listed: frozenset[str] = frozenset()
         self._health: Lookups[str] = Lookups(background)
@@ -80,35 +80,37 @@ class Witness:
     async def ready(self, proxy: Proxy | None) -> None:
         """Raise NoWitness if there is no use in opening a connection by this route and asking about it."""
         if why := self._blind.get(proxy) or await self._health.get(None, self._ask_version):
-            raise NoWitness(why)
+            raise ReportUnavailable(why)
 
-    def watch(self, url: Url, proxy: Proxy | None, addresses: tuple[Address, ...] = ()) -> Watch:
+    def key(self, url: Url, proxy: Proxy | None, addresses: tuple[Address, ...] = ()) -> ConnectionKey:
         """Call before the connection is opened."""
-        return Watch(url, proxy, addresses, self._last_listed)
+        return ConnectionKey(url, proxy, addresses, self._last_listed)
 
-    async def sighting(self, stream: Stream, watch: Watch) -> Sighting:
+    async def report(self, stream: Stream, key: ConnectionKey) -> ConnectionReport:
         """Where `stream` leads. Raises NoWitness, or ConnectError if it closes first."""
-        if seen := self._sightings.get(stream):
+        if seen := self._reports.get(stream):
             return seen
-        url, stopwatch = watch.url, Stopwatch()
-        self._sightings[stream] = seen = await self._read(await self._entry(stream, watch))
+        url, stopwatch = key.url, Stopwatch()
+        self._reports[stream] = seen = await self._read(await self._entry(stream, key))
         way = "direct to" if seen.direct else "through a relay at"
-        log.debug("witness for %s: %s %s (%d ms)", url.authority, way, seen.address or "no given address", stopwatch.ms)
+        log.debug(
+            "the controller on %s: %s %s (%d ms)", url.authority, way, seen.address or "no given address", stopwatch.ms
+        )
         return seen
 
     async def _ask_version(self) -> tuple[str, float]:
         try:
             await self._controller.get("/version")
-        except NoWitness as error:
+        except ReportUnavailable as error:
             return str(error), _HEALTH_SECONDS
         return "", _HEALTH_SECONDS
 
-    async def _entry(self, stream: Stream, watch: Watch) -> dict[str, Any]:
-        listed = self._background.spawn(self._listed(stream, watch))
+    async def _entry(self, stream: Stream, key: ConnectionKey) -> dict[str, Any]:
+        listed = self._background.spawn(self._listed(stream, key))
         try:
             await wait_patiently(SUSPICION_SECONDS, listed)
-            if not listed.done() and watch.proxy not in self._seen_by:
-                await self._control(listed, watch.proxy)
+            if not listed.done() and key.proxy not in self._seen_by:
+                await self._control(listed, key.proxy)
             return await listed
         finally:
             listed.cancel()
@@ -117,9 +119,9 @@ class Witness:
         """Raise NoWitness if the controller lists no connection to a control host either."""
 
         async def try_host(url: Url) -> None:
-            watch = self.watch(url, proxy)
+            key = self.key(url, proxy)
             with contextlib.closing(await self._unguarded.connect(url, proxy)) as stream:
-                await self._listed(stream, watch)
+                await self._listed(stream, key)
 
         async def seen() -> None:
             while not listed.done() and proxy not in self._seen_by:
@@ -134,19 +136,19 @@ class Witness:
         if not listed.done() and proxy not in self._seen_by:
             why = "it does not list outfetch's connections, so it may belong to another forwarder"
             self._blind.put(proxy, why)
-            raise NoWitness(why)
+            raise ReportUnavailable(why)
 
-    async def _listed(self, stream: Stream, watch: Watch) -> dict[str, Any]:
+    async def _listed(self, stream: Stream, key: ConnectionKey) -> dict[str, Any]:
         pause = _FIRST_PAUSE
         while (source := stream.get_extra_info("sockname")) and (peer := stream.get_extra_info("peername")):
             entries = await self._listings.get(None, self._ask_connections)
-            if len(ours := [entry for entry in entries if _is_ours(entry, watch, source[1], peer[0])]) == 1:
-                self._seen_by.add(watch.proxy)
+            if len(ours := [entry for entry in entries if _is_ours(entry, key, source[1], peer[0])]) == 1:
+                self._seen_by.add(key.proxy)
                 return ours[0]
             await asyncio.sleep(pause)
             pause = min(pause * 2, _LONGEST_PAUSE)
         raise ConnectError(
-            f"The forwarder did not connect to {watch.url.authority}",
+            f"The forwarder did not connect to {key.url.authority}",
             "The site may be down, or the rules may forbid it.",
         )
 
@@ -156,30 +158,30 @@ class Witness:
         self._last_listed = frozenset(str(entry["id"]) for entry in entries if "id" in entry)
         return entries, 0
 
-    async def _read(self, entry: dict[str, Any]) -> Sighting:
+    async def _read(self, entry: dict[str, Any]) -> ConnectionReport:
         # The first of a chain is the outbound that dialled; the rest are the groups that chose it.
         outbound, provider = _first(entry.get("chains")), _first(entry.get("providerChains"))
         folder = f"/providers/proxies/{provider}" if provider else "/proxies"
         kind = (await self._controller.get(f"{folder}/{outbound}")).get("type")
         if not isinstance(kind, str):
-            raise NoWitness("it does not say what its outbound is")
+            raise ReportUnavailable("it does not say what its outbound is")
         self.tells_addresses = "remoteDestination" in entry["metadata"]
-        return Sighting(kind.lower() in _DIRECT_TYPES, _address(entry["metadata"].get("remoteDestination")))
+        return ConnectionReport(kind.lower() in _DIRECT_TYPES, _address(entry["metadata"].get("remoteDestination")))
 
 
 def _has_metadata(entry: object) -> bool:
     return isinstance(entry, dict) and isinstance(entry.get("metadata"), dict)
 
 
-def _is_ours(entry: dict[str, Any], watch: Watch, source_port: int, peer: str) -> bool:
+def _is_ours(entry: dict[str, Any], key: ConnectionKey, source_port: int, peer: str) -> bool:
     # Not by the source address, which NAT on the way to a router may change.
-    metadata, url = entry["metadata"], watch.url
+    metadata, url = entry["metadata"], key.url
     if str(metadata.get("sourcePort")) != str(source_port) or str(metadata.get("destinationPort")) != str(url.port):
         return False
-    if metadata.get("network", "tcp") != "tcp" or str(entry.get("id")) in watch.earlier:
+    if metadata.get("network", "tcp") != "tcp" or str(entry.get("id")) in key.earlier:
         return False
     host, address = str(metadata.get("host") or "").rstrip("."), _address(metadata.get("destinationIP"))
-    if address and address in (*watch.addresses, url.address, _address(peer)):
+    if address and address in (*key.addresses, url.address, _address(peer)):
         return True
     return host == url.name or not (host or address)
 
