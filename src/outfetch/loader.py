@@ -4,16 +4,17 @@ import asyncio
 import contextlib
 import time
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
-from outfetch.client.fetched_page import Fetched
+from outfetch.client.fetched_page import Fetched, read_response
 from outfetch.client.redirects import RedirectFollower
-from outfetch.convert.document import FORMATS, Format, weight
+from outfetch.client.response_headers import refresh_target
+from outfetch.convert.document import FORMATS, Format
 from outfetch.convert.run import read_async
 from outfetch.errors import FetchError
 from outfetch.excerpts.excerpt import Query
 from outfetch.network.guarded_client import GuardedClient
-from outfetch.runtime.cache import Cache
+from outfetch.page_cache import HTML_TYPES, PageCache, PageKey
 from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.code_hosts import raw_form
@@ -24,62 +25,16 @@ if TYPE_CHECKING:
 
 BeforeHop = Callable[[Url], Awaitable[None]]
 
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
+_ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
+_ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
 # A host of raw files that a firewall drops must leave time for the page itself.
 _RAW_FORM_SECONDS = 8.0
 _RAW_FORM_NOTE = 'This is the file alone, read from its raw form. format="full" gives the page around it.'
 _GIST_NOTE = 'This is the first file of the gist, read from its raw form. format="full" gives every file.'
 
 
-class _Key(NamedTuple):
-    resource: str
-    has_credentials: bool
-    format: Format
-    restricted: bool
-    """Whether it was fetched without the allow_hosts and secrets that a caller who named it would have had."""
-    route: str | None = None
-    """For a rendering, the fragment, since an app may route by it."""
-    copy: str = ""
-    """As in a Query. Only a no-store page is kept under it."""
-
-    @property
-    def shared(self) -> "_Key":
-        return self._replace(copy="")
-
-
-class _Kept(NamedTuple):
-    fetched: Fetched
-    reusable: bool
-    """Whether it may serve a new read. Otherwise it is kept only so that the later windows of its read join."""
-
-
-class PageCache:
-    def __init__(self, seconds: float) -> None:
-        self._cache: Cache[_Kept] = Cache(seconds)
-
-    def get(self, key: _Key, query: Query) -> Fetched | None:
-        kept = None if query.fresh else self._cache.get(key) or self._cache.get(key.shared)
-        if kept is None or not (kept.reusable or query.start):
-            return None
-        return kept.fetched._replace(age=max(round(time.time() - kept.fetched.received, 3), 0.001))
-
-    def put(self, key: _Key, fetched: Fetched, *, reusable: bool = True) -> None:
-        # Asking again for an error page, or for one that ended early, is a retry.
-        reusable &= fetched.status < 400 and not (fetched.no_store or fetched.incomplete)
-        if fetched.document.content_type not in (*_HTML_TYPES, "text/markdown"):
-            fetched = fetched._replace(body=b"")  # Nothing reads it again.
-        size = weight(fetched.document) + len(fetched.body) + sum(len(name + value) for name, value in fetched.headers)
-        size += len(key.resource) + len(fetched.url.target)
-        self.drop(key)
-        self._cache.put(key if fetched.no_store else key.shared, _Kept(fetched, reusable), size)
-
-    def drop(self, key: _Key) -> None:
-        self._cache.drop(key)
-        self._cache.drop(key.shared)
-
-
 class Loader:
-    """Belongs to one event loop, as its gate does. The cache may outlive both."""
+    """Fetches and converts pages. It belongs to one event loop, as its client does. The cache may outlive both."""
 
     def __init__(self, settings: Settings, client: GuardedClient, cache: PageCache) -> None:
         self.settings = settings
@@ -131,7 +86,7 @@ class Loader:
             return kept
         fetched, rendered = await self._render(static, url, query.format, deadline)
         if rendered:
-            fetched = fetched._replace(rendered=True, received=time.time(), age=0.0)
+            fetched = fetched._replace(response=fetched.response._replace(time=time.time()), rendered=True, age=0.0)
         self._cache.put(rendering, fetched, reusable=rendered)
         return fetched
 
@@ -139,19 +94,18 @@ class Loader:
         """The same body in the format `full`, which then serves the calls that name that format."""
         key = self._key(url, "full", None, copy)._replace(route=url.fragment if fetched.rendered else None)
         kept = self._cache.get(key, Query(start=1))
-        if kept and kept.received == fetched.received:
+        if kept and kept.response.time == fetched.response.time:
             return kept
         deadline.doing, deadline.advice = f"converting the page from {fetched.url.authority}", ""
-        document = await read_async(
-            fetched.body, fetched.content_type, fetched.url.resource, format="full", deadline=deadline
-        )
+        body, content_type = fetched.response.body, fetched.response.content_type
+        document = await read_async(body, content_type, fetched.url.resource, format="full", deadline=deadline)
         self._cache.put(key, full := fetched._replace(document=document))
         return full
 
-    def _key(self, url: Url, format: Format, initiator: Url | None, copy: str) -> _Key:
+    def _key(self, url: Url, format: Format, initiator: Url | None, copy: str) -> PageKey:
         foreign = initiator is not None and initiator.origin != url.origin
         privileged = bool(self.settings.allow_hosts or self.settings.secret_headers)
-        return _Key(url.resource, url.has_credentials, format, foreign and privileged, copy=copy)
+        return PageKey(url.resource, url.has_credentials, format, foreign and privileged, copy=copy)
 
     async def _fetch(
         self,
@@ -169,7 +123,21 @@ class Loader:
         if raw and (file := await self._raw_file(url, raw, format, deadline, before_hop)):
             return file
         follower = self.follower(deadline, initiator=initiator, before_hop=before_hop)
-        return await follower.follow(url, format, html_first=html_first)
+        return await self._read(follower, url, format, deadline, html_first=html_first)
+
+    async def _read(
+        self, follower: RedirectFollower, url: Url, format: Format, deadline: Deadline, *, html_first: bool = False
+    ) -> Fetched:
+        """Get and convert the page, and then the next if it only refreshes to that."""
+        # A site's Markdown version of a page may omit content, so it is not asked for where the whole page is wanted.
+        accept = _ACCEPT_HTML if html_first or format not in ("markdown", "text") else _ACCEPT_MARKDOWN
+        while True:
+            response = await follower.get(url, accept)
+            with follower.naming_source():
+                fetched = await read_response(response, format, self.settings, follower.named, deadline)
+            if not (target := refresh_target(response.head, response.url, fetched.document)):
+                return fetched
+            url = follower.refresh_to(target)
 
     async def _raw_file(
         self, page: Url, raw: Url, format: Format, deadline: Deadline, before_hop: BeforeHop | None
@@ -178,9 +146,10 @@ class Loader:
         await self.client.check(page, deadline)
         with contextlib.suppress(FetchError, TimeoutError):
             async with asyncio.timeout(min(_RAW_FORM_SECONDS, deadline.seconds_left / 2)):
-                file = await self.follower(deadline, initiator=page, before_hop=before_hop).follow(raw, format)
+                follower = self.follower(deadline, initiator=page, before_hop=before_hop)
+                file = await self._read(follower, raw, format, deadline)
             # A raw form is never served as HTML, and a sign-in page is.
-            if file.status == 200 and file.document.content_type not in _HTML_TYPES:
+            if file.status == 200 and file.document.content_type not in HTML_TYPES:
                 note = _GIST_NOTE if page.name.startswith("gist.") else _RAW_FORM_NOTE
                 return file._replace(notes=(note, *file.notes))
         return None
@@ -195,6 +164,6 @@ class Loader:
 
 def _wants_browser(static: Fetched, mode: str) -> bool:
     if mode == "always":
-        return static.document.content_type in _HTML_TYPES
+        return static.document.content_type in HTML_TYPES
     # Static hosts serve an app's routes as 404. Any other error page with a script may be a bot challenge.
     return mode == "auto" and static.document.needs_script and (static.status < 400 or static.status == 404)

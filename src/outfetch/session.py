@@ -13,8 +13,9 @@ from outfetch.errors import Code, FetchError, UsageError
 from outfetch.excerpts.dispatch import FROM_FULL, document_to_search, take_excerpt
 from outfetch.excerpts.excerpt import Excerpt, Query
 from outfetch.http.backend import Backend
-from outfetch.loader import BeforeHop, Loader, PageCache
+from outfetch.loader import BeforeHop, Loader
 from outfetch.network.guarded_client import GuardedClient
+from outfetch.page_cache import PageCache
 from outfetch.proxy.router import Router
 from outfetch.results import Page, Verdict
 from outfetch.runtime.deadline import Deadline
@@ -44,6 +45,8 @@ class Result(NamedTuple):
 
 
 class Session:
+    """What the library, the command, MCP and Harness all call. It keeps the page cache and the connections."""
+
     def __init__(self, settings: Settings, backend: Backend | None = None) -> None:
         self.settings = settings
         self._backend = backend
@@ -109,7 +112,7 @@ class Session:
         async with deadline.enforce(self.settings.timeout):
             if query.max_pages:
                 fetched, excerpt = await self.crawl_service.answer(target, query, deadline)
-                copy = query.copy if fetched.no_store and query.format == "links" else ""
+                copy = query.copy if fetched.response.no_store and query.format == "links" else ""
                 return Result(_page(url, target, fetched, excerpt), query.format, excerpt.start, copy=copy)
             fetched = await self.loader.load(target, query, deadline, before_hop=self.robots_check(target, deadline))
             loaded = time.monotonic()
@@ -124,7 +127,7 @@ class Session:
             (time.monotonic() - loaded) * 1000,
         )
         excerpt = replace(excerpt, notes=[*fetched.notes, *fetched.document.notes, *excerpt.notes])
-        copy = query.copy if fetched.no_store else ""
+        copy = query.copy if fetched.response.no_store else ""
         return Result(_page(url, target, fetched, excerpt), format, excerpt.start, fetched.document.image, copy)
 
     async def check(self, url: str) -> Verdict:
@@ -141,13 +144,13 @@ class Session:
         )
 
     def robots_check(self, url: Url, deadline: Deadline) -> BeforeHop | None:
-        """What holds a URL that the caller named to robots.txt, if the settings ask for that."""
+        """The robots.txt check for a URL that the caller named, if `robots` is "always"."""
         return self.crawl_service.robots_check(url, deadline) if self.settings.robots == "always" else None
 
     async def _excerpt(
         self, target: Url, fetched: Fetched, query: Query, model: "Model | None", deadline: Deadline
     ) -> tuple[Fetched, Excerpt, Format]:
-        """The view, with the reading that it was taken from and that reading's format."""
+        """The excerpt, with the page that it was taken from and that page's format."""
         main = fetched.document
         if main.image:
             return fetched, Excerpt("", False, 0), query.format
@@ -180,7 +183,7 @@ class Session:
 
 
 def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:
-    document = fetched.document
+    document, response = fetched.document, fetched.response
     return Page(
         url=url,
         final_url=str(fetched.url if fetched.url.fragment else fetched.url._replace(fragment=target.fragment)),
@@ -188,12 +191,12 @@ def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:
         content_type=document.content_type,
         title=document.title,
         content=excerpt.content,
-        truncated=excerpt.truncated or fetched.body_cut or fetched.incomplete,
+        truncated=excerpt.truncated or response.cut or response.incomplete,
         total_chars=excerpt.total_chars,
         next_start=excerpt.next_start,
         outline=excerpt.outline,
-        route=fetched.route.value,
-        assurance=fetched.assurance.value,
+        route=response.clearance.route.value,
+        assurance=response.assurance.value,
         notes=excerpt.notes,
         author=document.author,
         published=document.published,

@@ -196,7 +196,7 @@ async def test_a_chain_that_a_page_caused_uses_allow_hosts_for_that_origin_alone
 
         def follow(url, initiator):
             follower = RedirectFollower(session.client, session.settings, Deadline(), initiator=initiator)
-            return follower.follow(parse_url(url), "text")
+            return follower.get(parse_url(url), "*/*")
 
         assert (await follow("example.com/away", None)).status == (await follow("example.com/a", URL)).status == 200
         for url in ("example.com/away", "example.org", "http://example.com"):

@@ -58,7 +58,7 @@ async def test_a_page_of_another_origin_cannot_have_it_sent(lab):
     async with lab.session(**WIKI) as session:
         for initiator in ("example.org", "example.com/docs"):
             follower = RedirectFollower(session.client, session.settings, Deadline(), initiator=parse_url(initiator))
-            await follower.follow(parse_url("example.com"), "text")
+            await follower.get(parse_url("example.com"), "*/*")
     assert carried(lab) == [False, True]
 
 

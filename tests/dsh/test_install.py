@@ -250,8 +250,7 @@ install(Profile.open("sdk"), enable_tool=False)
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot swap two folders in one step")
-def test_an_upgrade_killed_at_any_step_leaves_the_old_or_the_new_plugin(profile):
+def test_an_upgrade_killed_at_any_step_mixes_no_plugins_and_can_be_run_again(profile):
     folder = profile / "node_modules/dsh-outfetch"
     install(Profile.open("sdk"), enable_tool=False)
     new = contents(folder)
@@ -260,7 +259,9 @@ def test_an_upgrade_killed_at_any_step_leaves_the_old_or_the_new_plugin(profile)
             (folder / name).write_text("old")
         old = contents(folder)
         status = subprocess.call([sys.executable, "-c", KILLED_AT_STEP, str(step)])
-        assert contents(folder) in (old, new)
+        assert not folder.exists() or contents(folder) in (old, new)
+        install(Profile.open("sdk"), enable_tool=False)
+        assert contents(folder) == new
         if status != 9:
             break
     assert (status, step > 0, contents(folder)) == (0, True, new)

@@ -20,6 +20,7 @@ from outfetch.convert.document import Document, Format
 from outfetch.convert.html import blocked_pages
 from outfetch.convert.run import read_async
 from outfetch.errors import FetchError
+from outfetch.http.response_head import ResponseHead
 from outfetch.network.guarded_client import GuardedClient
 from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
@@ -49,7 +50,7 @@ class Renderer:
 
         `static` is the ordinary fetch of `url`, with its body. One that is not HTML comes back as it is.
         """
-        if static.document.content_type not in _HTML_TYPES or not static.body:
+        if static.document.content_type not in _HTML_TYPES or not static.response.body:
             return static, False
         deadline.doing, deadline.advice = f"rendering the page from {static.url.authority}", ""
         seconds = min(deadline.seconds_left, self._settings.timeout)
@@ -83,16 +84,15 @@ class Renderer:
             raise BrowserError(_LATE)
         if not document.content and static.document.content and not static.document.needs_script:
             raise BrowserError("its scripts left it blank.")
-        return static._replace(
+        response = static.response._replace(
             url=final_url,
-            status=requests.status,
-            document=_with_scripts_run(masked_document(self._settings, named, document)),
-            body_cut=static.body_cut or shown.is_cut,
+            head=ResponseHead(requests.status, static.response.head.headers),
             assurance=requests.assurance,
-            notes=notes,
-            body=body,
             content_type=_CONTENT_TYPE,
+            body=body,
+            cut=static.response.cut or shown.is_cut,
         )
+        return Fetched(response, _with_scripts_run(masked_document(self._settings, named, document)), notes)
 
 
 def _final_url(served: Url, location: str) -> Url:

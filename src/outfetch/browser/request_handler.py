@@ -11,6 +11,7 @@ from w3lib.encoding import html_to_unicode
 
 from outfetch.browser.interception import Reply, Request
 from outfetch.browser.permissions import FramePermissions, Rights, rights_of_response
+from outfetch.client.body import Received
 from outfetch.client.fetched_page import Fetched
 from outfetch.client.secret_headers import masked, secret_headers
 from outfetch.convert.detect_type import media_type
@@ -66,13 +67,13 @@ class Subrequests:
         self._top = static.url
         self.status = static.status
         """That of the page's last document, which a script may have replaced."""
-        self.assurance = static.assurance
+        self.assurance = static.response.assurance
         self.dropped: Counter[DropReason] = Counter()
 
     async def answer(self, request: Request) -> Reply | None:
         if (static := self._static) and request.is_top and request.is_document:
             self._static = None
-            return self._masked(self._replay(request, static))
+            return self._masked(self._replay(request, static.response))
         if request.url in self._streams:
             return Reply(204, [], b"")  # This tells an EventSource not to connect again.
         try:
@@ -93,15 +94,15 @@ class Subrequests:
         if request.type != "Stylesheet" or reason is DropReason.REFUSED:
             self.dropped[reason] += 1
 
-    def _replay(self, request: Request, static: Fetched) -> Reply:
+    def _replay(self, request: Request, static: Received) -> Reply:
         """The page itself, which need not be asked for twice."""
-        if static.clearance and request.url == static.url.resource:
+        if request.url == static.url.resource:
             rights = self._rights(static.clearance, secret=not static.left_origin)
             self._permissions.record(request, rights, is_redirect=False)
         # The browser must take the body as the reader did, even where the server's label is wrong or missing.
         media = "application/xhtml+xml" if "xhtml" in media_type(static.content_type) else "text/html"
         charset = html_to_unicode(static.content_type, static.body, url=static.url.resource)[0].replace("_", "-")
-        headers = [(name, value) for name, value in static.headers if name.lower() != b"content-type"]
+        headers = [(name, value) for name, value in static.head.headers if name.lower() != b"content-type"]
         return Reply(static.status, [*headers, (b"Content-Type", f"{media}; charset={charset}".encode())], static.body)
 
     async def _fetch(self, request: Request) -> Reply:

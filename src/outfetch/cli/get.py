@@ -10,12 +10,12 @@ from outfetch.cli import terminal
 from outfetch.cli.batch import run_batch, show_failure
 from outfetch.cli.content import add_content_flags, show_content
 from outfetch.cli.settings_flags import add_settings_flags
-from outfetch.convert.run import expect_one_page
 from outfetch.errors import FetchError, UsageError
 from outfetch.excerpts.excerpt import Query
 from outfetch.results import Page
 from outfetch.session import Session
 from outfetch.settings.schema import Settings
+from outfetch.workers.offload import expect_one_page
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

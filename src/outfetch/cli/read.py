@@ -17,13 +17,14 @@ from outfetch.convert import detect_type
 from outfetch.convert.document import Document
 from outfetch.convert.limits import cut_note, limit_for
 from outfetch.convert.registry import HTML, OFFICE, OFFICE_TYPES
-from outfetch.convert.run import expect_one_page, read_async
+from outfetch.convert.run import read_async
 from outfetch.errors import UsageError
 from outfetch.excerpts.dispatch import FROM_FULL, document_to_search, take_excerpt
 from outfetch.excerpts.excerpt import Excerpt, Query
 from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_url
+from outfetch.workers.offload import expect_one_page, offload
 
 if TYPE_CHECKING:
     from outfetch.convert.explain import Explanation
@@ -122,15 +123,11 @@ async def _explain(
         raise UsageError(f"--format {query.format} chooses no blocks, so --explain has nothing to show. Leave one out.")
     if detect_type.reader_for(content_type, body, address) is not HTML:
         raise UsageError("--explain is for HTML pages, and this file is not read as one. Leave it out.")
-    # These load the HTML parser and the workers, which a plain `read` may not need.
-    from outfetch.convert.explain import explain
-    from outfetch.workers.pool import run_in_worker
+    from outfetch.convert.explain import explain  # It loads the HTML parser, which a plain `read` may not need.
 
     deadline = Deadline("converting", "Raise --timeout.")
     async with deadline.enforce(seconds):
-        return await run_in_worker(
-            explain, body, content_type, address, query.format, size=len(body), deadline=deadline
-        )
+        return await offload(explain, body, content_type, address, query.format, size=len(body), deadline=deadline)
 
 
 def _as_record(explanation: "Explanation") -> dict[str, object]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import time
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,12 +10,13 @@ from typing import NamedTuple
 from outfetch.client import response_headers
 from outfetch.convert import detect_type
 from outfetch.convert.limits import Limit, cut_note, limit_for
-from outfetch.convert.registry import PDF
+from outfetch.convert.registry import PDF, Reader
 from outfetch.errors import FetchError
 from outfetch.guard.decisions import Assurance, Clearance, Route
 from outfetch.http.decompress import Body
 from outfetch.http.errors import IncompleteBody
 from outfetch.http.pool import Response
+from outfetch.http.response_head import ResponseHead
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url
@@ -57,19 +59,53 @@ class OpenResponse:
         return Body(self.response)
 
 
-class ResponseBody(NamedTuple):
-    data: bytes
-    content_type: str | None
-    """The type to read `data` as."""
-    binary: bool = False
+class Received(NamedTuple):
+    """A response with its body, at the end of its redirects."""
+
+    url: Url
+    """The URL that answered, with the fragment of the last redirect that had one."""
+    head: ResponseHead
+    clearance: Clearance
+    """The last request's."""
+    assurance: Assurance
+    """The weakest of all its requests'."""
+    notes: tuple[str, ...]
+    no_store: bool
+    time: float
+    """When it came, by `time.time()`."""
+    content_type: str | None = None
+    """The type to read `body` as: the header's whole value, unless an error page's was wrong."""
+    reader: Reader | None = None
+    """None if the body was left out."""
+    body: bytes = b""
+    """Without its content encoding."""
     cut: bool = False
+    """Whether the body was cut at `max_bytes`."""
     incomplete: bool = False
-    left_out: bool = False
-    notes: tuple[str, ...] = ()
+    """Whether the body ended before the server had sent it all."""
+    left_origin: bool = False
+    """Whether any request went to another origin than the one that the caller named."""
+
+    @property
+    def status(self) -> int:
+        return self.head.status
+
+    @property
+    def retry_after(self) -> float | None:
+        return response_headers.retry_after(self.head)
 
 
-async def receive(opened: OpenResponse, settings: Settings) -> ResponseBody:
+async def receive(opened: OpenResponse, settings: Settings) -> Received:
+    """Read as much of the body as its type allows."""
     content_type, failed, stopwatch = opened.content_type, opened.status >= 400, Stopwatch()
+
+    def received(*notes: str) -> Received:
+        head = ResponseHead(opened.status, opened.response.headers)
+        no_store, notes = response_headers.is_no_store(head), opened.notes + notes
+        return Received(
+            opened.url, head, opened.clearance, opened.assurance, notes, no_store, time.time(), content_type
+        )
+
     length = opened.response.header(b"content-length") or ""
     declared = float(length) if length.isascii() and length.isdigit() else 0
     if not failed:
@@ -83,21 +119,20 @@ async def receive(opened: OpenResponse, settings: Settings) -> ResponseBody:
     elif as_text := _as_text(content_type, head, settings):
         content_type, limit = as_text
     else:
-        return ResponseBody(
-            b"", content_type, left_out=True, notes=("The error's body is not text, and was left out.",)
-        )
+        return received("The error's body is not text, and was left out.")
     limit.check(declared)
     data, error = (head, error) if error else await _first(opened.body, limit.most + 1)
     log.debug("%s: received %d bytes in %d ms", opened.url.authority, len(data), stopwatch.ms)
     data, cut = limit.apply(data)
     if cut or not error:
-        return ResponseBody(data, content_type, limit.reader.binary, cut, notes=(cut_note(len(data)),) if cut else ())
+        notes = [cut_note(len(data))] if cut else []
+        return received(*notes)._replace(reader=limit.reader, body=data, cut=cut)
     if limit.reader.binary or not (data or failed):
         raise error
     note = (
         f"The response ended early, after {len(data):,} bytes, so its end may be missing. Fetch it again for the rest."
     )
-    return ResponseBody(data, content_type, incomplete=True, notes=(note,))
+    return received(note)._replace(reader=limit.reader, body=data, incomplete=True)
 
 
 async def _first(body: Body, count: int) -> tuple[bytes, IncompleteBody | None]:

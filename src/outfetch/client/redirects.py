@@ -1,4 +1,4 @@
-"""Follows one URL: sends each hop through the gate, follows redirects and refreshes, and retries once."""
+"""Follows one URL: sends each request through the guard, follows redirects, and retries once."""
 
 import asyncio
 import contextlib
@@ -7,16 +7,15 @@ from collections.abc import AsyncIterator, Awaitable, Callable, Iterator
 from functools import partial
 
 from outfetch.client import response_headers, secret_headers
-from outfetch.client.body import OpenResponse, receive
-from outfetch.client.fetched_page import Fetched, read_response
+from outfetch.client.body import OpenResponse, Received, receive
 from outfetch.client.request_headers import HeaderBuilder
-from outfetch.convert.document import Document, Format
 from outfetch.errors import Code, FetchError
 from outfetch.guard.decisions import Assurance
 from outfetch.guard.redirects import check_redirect
 from outfetch.http.decompress import read_small
 from outfetch.http.errors import ConnectionDropped, NetworkError
 from outfetch.http.pool import Response
+from outfetch.http.response_head import ResponseHead
 from outfetch.network.guarded_client import GuardedClient
 from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.stopwatch import Stopwatch
@@ -25,8 +24,6 @@ from outfetch.urls.url import Url, parse_location
 
 log = logging.getLogger(__name__)
 
-_ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
-_ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
 # A body that nobody wants is read only to keep its connection, which is not worth a long wait.
 _DRAIN_BYTES = 65536
 _DRAIN_SECONDS = 0.1
@@ -43,6 +40,7 @@ class RedirectFollower:
     """
 
     _header_builder: HeaderBuilder
+    _last: OpenResponse
 
     def __init__(
         self,
@@ -65,20 +63,29 @@ class RedirectFollower:
         self._assurance = Assurance.PINNED
         self._notes: list[str] = []
 
-    async def follow(self, url: Url, format: Format, *, html_first: bool = False) -> Fetched:
-        """The document at `url`, after every redirect and refresh.
+    @property
+    def named(self) -> Url:
+        """The URL whose secrets this fetch may carry."""
+        return self._header_builder.named
 
-        Markdown is asked for first, unless `html_first` or the format wants the whole page: a twin may hold less.
-        """
-        accept = _ACCEPT_HTML if html_first or format not in ("markdown", "text") else _ACCEPT_MARKDOWN
-        while True:
-            async with self.open(url, accept=accept) as opened:
-                body = await receive(opened, self._settings)
-            with _naming_redirect_source(self._source):
-                fetched = await read_response(opened, body, format, self._header_builder, self._deadline)
-            if not (target := _refresh_target(opened, fetched.document)):
-                return fetched
-            url = self._redirect(opened, target)
+    async def get(self, url: Url, accept: str) -> Received:
+        """The response at the end of `url`'s redirects, with as much of its body as can be read."""
+        async with self.open(url, accept=accept) as opened:
+            received = await receive(opened, self._settings)
+        # A browser that renders the page needs the cookies that its host set on the way.
+        headers = self._header_builder.cookies_set_by(received.url) + received.head.headers
+        self._last = opened
+        return received._replace(
+            head=ResponseHead(received.status, headers), left_origin=self._header_builder.left_origin
+        )
+
+    def refresh_to(self, target: str) -> Url:
+        """Take the last page's refresh for a redirect. Returns the URL to `get` next, if the settings allow it."""
+        return self._redirect(self._last, target)
+
+    def naming_source(self) -> contextlib.AbstractContextManager[None]:
+        """Has an error in the block say which redirect led to it."""
+        return _naming_redirect_source(self._source)
 
     @contextlib.asynccontextmanager
     async def open(self, url: Url, *, accept: str = "*/*") -> AsyncIterator[OpenResponse]:
@@ -100,7 +107,7 @@ class RedirectFollower:
             await opened.response.aclose()
 
     async def _hop(self, url: Url, accept: str) -> OpenResponse:
-        """Send one hop, and once more if this chain has not yet retried and the failure may pass."""
+        """Send one hop, and once more if this fetch has not yet retried and the failure may pass."""
         try:
             opened = await self._send(url, accept)
         except ConnectionDropped:
@@ -109,11 +116,8 @@ class RedirectFollower:
         else:
             # A crawl pauses all of its requests to a host that is busy, and so decides for itself.
             paced = self._initiator is not None and opened.status in (429, 503)
-            if (
-                paced
-                or (asked := response_headers.retry_wait(opened.response)) is None
-                or not self._may_retry(wait := asked)
-            ):
+            asked = None if paced else response_headers.retry_wait(opened.response)
+            if asked is None or not self._may_retry(wait := asked):
                 return opened
             self._header_builder.keep_cookies(opened.url, opened.response)
             await _drain(opened.response)
@@ -142,7 +146,7 @@ class RedirectFollower:
         return OpenResponse(clearance, response, self._assurance, tuple(self._notes))
 
     def _redirect(self, opened: OpenResponse, location: str) -> Url:
-        """Where `location` leads, if the settings let this chain go there."""
+        """Where `location` leads, if the settings let this fetch go there."""
         self._source = source = opened.url
         self._header_builder.keep_cookies(opened.url, opened.response)
         with _naming_redirect_source(source):
@@ -169,17 +173,6 @@ class RedirectFollower:
 
     def _upgraded(self, url: Url) -> Url:
         return url.as_https() if self._settings.upgrade_https and url.scheme == "http" else url
-
-
-def _refresh_target(opened: OpenResponse, document: Document) -> str | None:
-    """Where a `Refresh` header or a `<meta>` refresh leads, if it stands for a redirect."""
-    if opened.status >= 400:
-        return None
-    if (refresh := response_headers.refresh(opened.response)) and refresh.replaces(document):
-        with contextlib.suppress(FetchError):  # Browsers stay on the page if the target is no URL.
-            if parse_location(refresh.target, opened.url).resource != opened.url.resource:
-                return refresh.target
-    return document.refresh_url
 
 
 async def _drain(response: Response) -> None:

@@ -1,11 +1,15 @@
 """What a response's status and headers ask of the client, and the notes that they call for."""
 
+import contextlib
 import re
 import time
 from typing import NamedTuple
 
 from outfetch.convert.document import Document
-from outfetch.http.pool import Response, escape_url_bytes
+from outfetch.convert.html.blocked_pages import CHALLENGE, LOGIN_WALL
+from outfetch.errors import FetchError
+from outfetch.http.response_head import ResponseHead, escape_url_bytes
+from outfetch.urls.url import Url, parse_location
 
 RETRY_PAUSE_SECONDS = 0.3
 """The wait before a retry, where the server names none."""
@@ -33,7 +37,7 @@ class Refresh(NamedTuple):
         return self.seconds <= 1 or not chars or (self.seconds <= 10 and chars < _BARE_CHARS)
 
 
-def refresh(response: Response) -> Refresh | None:
+def refresh(response: ResponseHead) -> Refresh | None:
     """The `Refresh` header, if it names a URL."""
     found = _REFRESH.match(escape_url_bytes(b"".join(response.values(b"refresh")[:1])))
     if not found or not (target := (found[2] or found[3] or found[4] or "").strip()):
@@ -41,7 +45,18 @@ def refresh(response: Response) -> Refresh | None:
     return Refresh(int(found[1].partition(".")[0] or 0), target)
 
 
-def retry_after(response: Response) -> float | None:
+def refresh_target(response: ResponseHead, url: Url, document: Document) -> str | None:
+    """Where a `Refresh` header or a `<meta>` refresh of the page at `url` leads, if it stands for a redirect."""
+    if response.status >= 400:
+        return None
+    if (header := refresh(response)) and header.replaces(document):
+        with contextlib.suppress(FetchError):  # Browsers stay on the page if the target is no URL.
+            if parse_location(header.target, url).resource != url.resource:
+                return header.target
+    return document.refresh_url
+
+
+def retry_after(response: ResponseHead) -> float | None:
     """The seconds that an error's `Retry-After` header asks for."""
     if response.status < 400 or not (value := response.header(b"retry-after")):
         return None
@@ -53,7 +68,7 @@ def retry_after(response: Response) -> float | None:
     return max(0.0, until - (_timestamp(response.header(b"date") or "") or time.time()))
 
 
-def retry_wait(response: Response) -> float | None:
+def retry_wait(response: ResponseHead) -> float | None:
     """The seconds after which to ask once more, or None if that is not worth it."""
     if response.status not in _BUSY_STATUSES or is_challenge(response):
         return None
@@ -63,24 +78,22 @@ def retry_wait(response: Response) -> float | None:
     return asked if asked <= _LONGEST_WAIT_SECONDS else None
 
 
-def is_challenge(response: Response) -> bool:
+def is_challenge(response: ResponseHead) -> bool:
     return response.status != 200 and any(
         name.lower() in _CHALLENGE_HEADERS and value.lower() in (b"challenge", b"captcha")
         for name, value in response.headers
     )
 
 
-def is_no_store(response: Response) -> bool:
+def is_no_store(response: ResponseHead) -> bool:
     directives = b",".join(response.values(b"cache-control")).lower().split(b",")
     return b"no-store" in map(bytes.strip, directives) or is_challenge(response)
 
 
-def notes(response: Response, document: Document) -> list[str]:
+def notes(response: ResponseHead, document: Document) -> list[str]:
     """What the status and the headers say, and the document's own notes do not."""
     if response.status == 200:
         return []
-    from outfetch.convert.html.blocked_pages import CHALLENGE, LOGIN_WALL
-
     if CHALLENGE in document.notes:
         return []
     if is_challenge(response):

@@ -63,6 +63,10 @@ class Reader(NamedTuple):
     utf8: bool = False
     """Whether the text is UTF-8 unless the header says otherwise. A `<meta charset>` in it is only quoted."""
 
+    def __reduce__(self) -> tuple[Callable[[int], "Reader"], tuple[int]]:
+        """A worker is told which of its own readers to use, since a lambda cannot be sent."""
+        return _numbered, ((*READERS, TEXT).index(self),)
+
     def has_type(self, media: str) -> bool:
         return bool(self.types and re.fullmatch(self.types, media))
 
@@ -137,3 +141,7 @@ TEXT = Reader("page")
 
 # The first row that matches wins.
 READERS = (HTML, PDF, OFFICE, NOTEBOOK, IMAGE, FEED, MARKDOWN, JSON)
+
+
+def _numbered(number: int) -> Reader:
+    return (*READERS, TEXT)[number]

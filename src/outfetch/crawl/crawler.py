@@ -178,7 +178,7 @@ class Crawl:
         stats.read += 1
         stats.bytes += visited.size
         stats.cached += bool(fetched.age)
-        stats.cut += fetched.body_cut or fetched.incomplete
+        stats.cut += fetched.response.cut or fetched.response.incomplete
         stats.scripted += fetched.document.needs_script and not fetched.rendered
         return CrawledPage(fetched, found.hits)
 

@@ -74,7 +74,7 @@ class PageLoader:
         if not fetched.age:
             limiter = self._politeness.limiter(fetched.url)
             limiter.mark()
-            limiter.back_off_if_asked(fetched.status, fetched.retry_after)
+            limiter.back_off_if_asked(fetched.status, fetched.response.retry_after)
         visited = await _with_links(fetched)
         if fetched.status < 400:
             self._keep(key, visited)
@@ -98,7 +98,7 @@ class PageLoader:
                         fetched = await self._loader.load(
                             url, self._query, deadline, initiator=self._named, before_hop=self._within_page(url, ends)
                         )
-                    if not limiter.back_off_if_asked(fetched.status, fetched.retry_after):
+                    if not limiter.back_off_if_asked(fetched.status, fetched.response.retry_after):
                         break
             outcome: Outcome
             if not _same_page(fetched.url, url):
@@ -135,13 +135,15 @@ class PageLoader:
     def _kept(self, key: tuple[object, ...]) -> Outcome | None:
         kept = None if self._query.fresh else self._cache.get(self._full(key))
         if isinstance(kept, Visited):
-            return kept._replace(fetched=kept.fetched._replace(age=max(time.time() - kept.fetched.received, 0.001)))
+            return kept._replace(
+                fetched=kept.fetched._replace(age=max(time.time() - kept.fetched.response.time, 0.001))
+            )
         return kept
 
     def _keep(self, key: tuple[object, ...], outcome: Outcome) -> None:
         if not isinstance(outcome, Visited):
             self._cache.put(self._full(key), outcome, 0)
-        elif not (outcome.fetched.no_store or outcome.fetched.incomplete):
+        elif not (outcome.fetched.response.no_store or outcome.fetched.response.incomplete):
             self._cache.put(self._full(key), outcome, weight(outcome.fetched.document) + 2 * len(outcome.links))
 
     def _full(self, key: tuple[object, ...]) -> tuple[object, ...]:
@@ -150,10 +152,10 @@ class PageLoader:
 
 
 async def _with_links(fetched: Fetched) -> Visited:
-    body, content = fetched.body, fetched.document.content
+    body, content = fetched.response.body, fetched.document.content
     size = len(body) or len(content)
-    links = await offload(site_links, body, fetched.content_type, fetched.url, content, size=size)
-    return Visited(fetched._replace(body=b""), links, size)
+    links = await offload(site_links, body, fetched.response.content_type, fetched.url, content, size=size)
+    return Visited(fetched.without_body(), links, size)
 
 
 def _same_page(one: Url, other: Url) -> bool:

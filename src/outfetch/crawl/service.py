@@ -95,8 +95,8 @@ class CrawlService:
             return kept
         crawl, pages = await self._read(named, replace(query, format="markdown"), deadline)
         # The list holds the titles and links of every page.
-        no_store = crawl.first.fetched.no_store or any(page.fetched.no_store for page in pages)
-        fetched = crawl.first.fetched._replace(no_store=no_store)
+        no_store = crawl.first.fetched.response.no_store or any(page.fetched.response.no_store for page in pages)
+        fetched = crawl.first.fetched._replace(response=crawl.first.fetched.response._replace(no_store=no_store))
         read = [(page.fetched.url.target, page.fetched.document.title) for page in pages]
         unread = [(candidate.target, candidate.text) for candidate in crawl.frontier.waiting()]
         size = 100 * (len(read) + len(unread)) + len(crawl.rules) * len(unread) // 100

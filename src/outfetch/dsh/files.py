@@ -1,7 +1,6 @@
-"""Reads and replaces the user's files and folders: atomically, and keeping their owner when run as root."""
+"""Reads and replaces the user's files and folders, whole, and keeping their owner when run as root."""
 
 import contextlib
-import ctypes
 import os
 import secrets
 import shutil
@@ -11,9 +10,6 @@ from pathlib import Path
 
 from outfetch.errors import UsageError
 from outfetch.runtime.files import replacing
-
-_AT_FDCWD = -100
-_RENAME_EXCHANGE = 2  # macOS calls it RENAME_SWAP, and gives it the same value.
 
 
 def read_text(path: Path) -> str:
@@ -47,7 +43,7 @@ def write_folder(path: Path, contents: Mapping[str, bytes]) -> None:
             _copy_owner(draft, draft / name)
         if not os.path.lexists(path):
             draft.rename(path)
-        elif not _exchange(draft, path):
+        else:
             _replace_in_two_steps(draft, path)
     finally:
         remove_folder(draft)
@@ -82,17 +78,6 @@ def _copy_owner(source: Path, target: Path) -> None:
         # Only root may give a file away, and not on every file system.
         with contextlib.suppress(OSError):
             os.lchown(target, status.st_uid, status.st_gid)
-
-
-def _exchange(first: Path, second: Path) -> bool:
-    """Swaps two paths in one step, so that even a kill leaves one of them at each. False where the system cannot."""
-    if sys.platform != "win32":
-        libc = ctypes.CDLL(None)
-        if hasattr(libc, "renameat2"):
-            return not libc.renameat2(_AT_FDCWD, bytes(first), _AT_FDCWD, bytes(second), _RENAME_EXCHANGE)
-        if hasattr(libc, "renamex_np"):
-            return not libc.renamex_np(bytes(first), bytes(second), _RENAME_EXCHANGE)
-    return False
 
 
 def _replace_in_two_steps(new: Path, path: Path) -> None:

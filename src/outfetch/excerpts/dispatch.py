@@ -4,12 +4,12 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from outfetch.convert.document import Document
-from outfetch.convert.run import is_one_shot
 from outfetch.excerpts.excerpt import Excerpt, Query, excerpt_of
+from outfetch.excerpts.full_page_fallback import is_omitted, may_be_omitted
 from outfetch.excerpts.select import may_be_json, select
 from outfetch.runtime.deadline import Deadline
-from outfetch.runtime.threads import in_thread
 from outfetch.urls.code_hosts import line_range
+from outfetch.workers.offload import offload
 
 T = TypeVar("T")
 
@@ -25,9 +25,6 @@ async def document_to_search(
     # With find, an offset belongs to the format that the caller named.
     if not main.partial or not (fragment or query.find) or (query.find and query.start):
         return main
-
-    from outfetch.excerpts.full_page_fallback import is_omitted, may_be_omitted
-
     if not await _run(deadline, main, may_be_omitted, main, query.find, fragment):
         return main
     full = await read_full()
@@ -47,12 +44,5 @@ async def take_excerpt(
 
 
 async def _run(deadline: Deadline, document: Document, function: Callable[..., T], *arguments: object) -> T:
-    size = len(document.content)
-    if size <= _INLINE_CHARS:
-        return function(*arguments)
     deadline.doing, deadline.advice = "searching the page", ""
-    if is_one_shot(size):
-        return await in_thread(function, *arguments)
-    from outfetch.workers.pool import run_in_worker
-
-    return await run_in_worker(function, *arguments, size=size, deadline=deadline)
+    return await offload(function, *arguments, size=len(document.content), inline=_INLINE_CHARS, deadline=deadline)

@@ -6,6 +6,7 @@ from urllib.parse import unquote
 
 from outfetch.convert.document import FORMATS, Document, Format, Heading
 from outfetch.errors import UsageError
+from outfetch.excerpts.fragments import locate, section
 from outfetch.excerpts.outline import outline
 from outfetch.excerpts.paging import Budget, window_end
 from outfetch.text import shorten
@@ -84,8 +85,6 @@ def excerpt_of(document: Document, query: Query, fragment: str = "", *, redirect
         return _matches(document, query, query.find)
     if not fragment:
         return window(document, query, query.start)
-
-    from outfetch.excerpts.fragments import locate, section
 
     # A note never quotes a server.
     name = "the section that the redirect names" if redirected else fragment_name(fragment)

@@ -6,6 +6,7 @@ there that OpenSSL takes for anchors are the self-signed. So nothing found here 
 """
 
 import asyncio
+import contextlib
 import logging
 import re
 import ssl
@@ -13,8 +14,13 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from contextvars import ContextVar
 from typing import Any
 
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+from cryptography.x509.oid import AuthorityInformationAccessOID
+
 from outfetch.errors import FetchError
-from outfetch.http.roots import PEM_CERTIFICATE, system_intermediates
+from outfetch.http.roots import system_intermediates
 from outfetch.urls.url import Url, parse_url
 
 log = logging.getLogger(__name__)
@@ -23,12 +29,13 @@ MAX_BYTES = 64 * 1024
 MAX_DEPTH = 3
 _MOST_IN_ONE_FILE = 8
 _SECONDS = 5.0
-# In DER: the identifier id-ad-caIssuers, then a URI and its length.
-_ISSUER_URL = re.compile(
-    rb"\x06\x08\x2b\x06\x01\x05\x05\x07\x30\x02\x86(?:\x81(.)|([\0-\x7f]))(?=https?://)", re.DOTALL
+_READERS: tuple[Callable[[bytes], list[x509.Certificate]], ...] = (
+    lambda data: [x509.load_der_x509_certificate(data)],
+    x509.load_pem_x509_certificates,
+    pkcs7.load_der_pkcs7_certificates,
+    pkcs7.load_pem_pkcs7_certificates,
 )
-# In DER, alone or inside PKCS #7: a certificate's length, then the start of its version 3 contents.
-_CERTIFICATE = re.compile(rb"\x30\x82(..)\x30(?:\x81.|\x82..)\xa0\x03\x02\x01\x02", re.DOTALL)
+_UNREADABLE = (ValueError, x509.InvalidVersion, UnsupportedAlgorithm)
 # The issuer's own server may lack an intermediate too, and so on without end.
 _downloading = ContextVar("downloading an issuer", default=False)
 
@@ -65,19 +72,25 @@ async def _download_issuers(certificate: bytes, download: Callable[[Url, int], A
 
 
 def issuer_url(certificate: bytes) -> str | None:
-    if not (found := _ISSUER_URL.search(certificate)):
+    """The first http or https URL at which the certificate says that its issuer's can be had."""
+    try:
+        extensions = x509.load_der_x509_certificate(certificate).extensions
+        places = extensions.get_extension_for_class(x509.AuthorityInformationAccess).value
+    except (*_UNREADABLE, x509.ExtensionNotFound, x509.DuplicateExtension, x509.UnsupportedGeneralNameType):
         return None
-    return certificate[found.end() : found.end() + ord(found[1] or found[2])].decode("latin-1")
+    issuers = (
+        place.access_location for place in places if place.access_method == AuthorityInformationAccessOID.CA_ISSUERS
+    )
+    urls = (name.value for name in issuers if isinstance(name, x509.UniformResourceIdentifier))
+    return next((url for url in urls if url.startswith(("http://", "https://"))), None)
 
 
 def certificates_in(data: bytes) -> list[bytes]:
-    """What looks like a certificate in a file of DER, PKCS #7 or PEM."""
-    try:
-        found = [ssl.PEM_cert_to_DER_cert(text) for text in PEM_CERTIFICATE.findall(data.decode("latin-1"))]
-    except ValueError:
-        return []
-    found += [data[each.start() : each.start() + 4 + int.from_bytes(each[1])] for each in _CERTIFICATE.finditer(data)]
-    return found[:_MOST_IN_ONE_FILE]
+    """The certificates in a file of DER, PEM or PKCS #7, each as DER."""
+    for read in _READERS:
+        with contextlib.suppress(*_UNREADABLE):
+            return [certificate.public_bytes(Encoding.DER) for certificate in read(data)[:_MOST_IN_ONE_FILE]]
+    return []
 
 
 def usable(candidates: Iterable[bytes]) -> tuple[bytes, ...]:

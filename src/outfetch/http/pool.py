@@ -11,7 +11,6 @@ Invariants:
 
 import asyncio
 import logging
-import re
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -23,6 +22,7 @@ from outfetch.http.dial import Destination, Dialler
 from outfetch.http.errors import BadResponse, ConnectionDropped, Http1Required, IncompleteBody, RequestRefused
 from outfetch.http.http1 import Http1Connection
 from outfetch.http.interfaces import Exchange, Head, Headers, HttpConnection
+from outfetch.http.response_head import ResponseHead
 from outfetch.http.stream import Stream
 from outfetch.http.tunnels import authentication_error, authorization
 from outfetch.runtime.stopwatch import Stopwatch
@@ -38,7 +38,6 @@ _MOST_IDLE = 64
 # How long a request waits for another's handshake before it starts its own beside it.
 _SHARING_SECONDS = 0.5
 _WRITE_BYTES = 64 * 1024
-_REDIRECT_STATUSES = frozenset({301, 302, 303, 307, 308})
 
 
 class Request(NamedTuple):
@@ -67,33 +66,20 @@ class _NothingToShare(Exception):
     pass
 
 
-class Response:
+class Response(ResponseHead):
     """A response's head, and its body still to be read. It holds its connection until it is closed."""
 
     def __init__(
         self, host: str, head: Head, exchange: Exchange, seconds: float | None, release: Callable[[bool], None]
     ) -> None:
         self.host = host
-        self.status, self.headers, self.version, self.reason = head
+        super().__init__(head.status, head.headers)
+        self.version, self.reason = head.version, head.reason
         self._exchange = exchange
         self._seconds = seconds
         self._release = release
         self._complete = False
         self._closed = False
-
-    def values(self, name: bytes) -> list[bytes]:
-        """Every value of the header whose name in lower case is `name`."""
-        return [value for key, value in self.headers if key.lower() == name]
-
-    def header(self, name: bytes) -> str | None:
-        """The last of `values`, as text."""
-        values = self.values(name)
-        return values[-1].decode("latin-1") if values else None
-
-    def location(self) -> str | None:
-        """Where it redirects to, if it does."""
-        locations = self.values(b"location") if self.status in _REDIRECT_STATUSES else None
-        return escape_url_bytes(locations[0]) if locations and locations[0] else None
 
     async def read(self) -> bytes:
         """The next piece of the body, still content-encoded; empty at its end."""
@@ -258,11 +244,6 @@ class Pool:
             connections.remove(connection)
             if not connections:
                 del self._connections[connection.key]
-
-
-def escape_url_bytes(value: bytes) -> str:
-    """A header has no charset, so the raw bytes of a URL in it go back to the server as they came."""
-    return re.sub(rb"[\x80-\xff]", lambda byte: b"%%%02X" % byte[0][0], value).decode("ascii")
 
 
 def _protocol_for(stream: Stream, host: str) -> HttpConnection:

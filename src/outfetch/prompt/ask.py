@@ -9,7 +9,9 @@ from outfetch.convert.document import Document
 from outfetch.errors import Code, FetchError
 from outfetch.excerpts.excerpt import Excerpt, Query, past_the_end
 from outfetch.excerpts.paging import Budget, window_end
+from outfetch.prompt.context import opening_and_matches
 from outfetch.text import shorten
+from outfetch.workers.offload import offload
 
 if TYPE_CHECKING:
     import httpx2
@@ -66,11 +68,7 @@ async def _material(document: Document, query: Query, fragment: str) -> tuple[st
     content, start = document.content, query.start
     if Budget(utf8_bytes=PAGE_BYTES).reach(content, start) == len(content):
         return content[start:], [f"The model was sent the page from offset {start} on."] if start else []
-
-    from outfetch.prompt.context import opening_and_matches
-    from outfetch.workers.pool import run_in_worker
-
-    return await run_in_worker(opening_and_matches, document, query, fragment, PAGE_BYTES, size=len(content))
+    return await offload(opening_and_matches, document, query, fragment, PAGE_BYTES, size=len(content))
 
 
 def _message(document: Document, url: str, text: str, notes: list[str], prompt: str) -> str:
