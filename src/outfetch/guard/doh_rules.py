@@ -62,21 +62,21 @@ def judge_records(
     network: LocalNetwork,
 ) -> Clearance:
     """Decide on a name that a forwarder or proxy will resolve. `fallback` holds the fallbacks' answers."""
-    rule, unguarded, why = _choose_answer(url, primary, fallback, policy, network)
+    rule, chosen, why = _choose_answer(url, primary, fallback, policy, network)
     # An answer that is partial or passed over vouches for nothing, but it is enough to refuse on.
     for answer in fallback if rule is Rule.SINKHOLE else (primary, *fallback):
         _check_answer(url, answer, primary, policy, network)
-    if unguarded is None:
+    if chosen is None:
         return _without_records(
             url, forwarded_name, "; ".join(answer.failure for answer in (primary, *fallback)), policy, network
         )
-    records = ipv4_first(network.without_noise(unguarded.records))
+    records = ipv4_first(network.without_noise(chosen.records))
     if not records:
-        raise messages.no_such_name(url, unguarded.source)
-    allow_entry = _check_answer(url, unguarded, primary, policy, network)
+        raise messages.no_such_name(url, chosen.source)
+    allow_entry = _check_answer(url, chosen, primary, policy, network)
     reasons = (
         *filter(None, (forwarded_name.reason, why)),
-        f"{unguarded.source} says that it is really {shown(records)}",
+        f"{chosen.source} says that it is really {shown(records)}",
         f"allow_hosts has {allow_entry.text}" if allow_entry else "every record is public",
     )
     assurance = Assurance.ALLOWED if allow_entry else Assurance.VERIFIED

@@ -1,6 +1,7 @@
 """What an address means on this machine, on this network, under these settings."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from ipaddress import IPv6Address
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class LocalNetwork(NamedTuple):
     def pool_of(self, address: Address) -> Network | None:
         return within(address, (*self.configured_pools, *fake_ip_ranges.BUILT_IN, *self.discovered_pools))
 
+    @lru_cache(maxsize=1024)  # noqa: B019 (a value, and one fetch asks it the same thing many times)
     def kind(self, address: Address) -> Kind:
         inner = unwrap(address, self.nat64)
         if inner == (address,):

@@ -23,6 +23,7 @@ class Backend:
     def __init__(self) -> None:
         self._interfaces = Interfaces()
         self._interfaces_until = 0.0
+        self._sources: dict[Address, Address | None] = {}
 
     async def resolve(self, name: str) -> tuple[Address, ...]:
         """The system's answers; none if there is no such name."""
@@ -49,12 +50,9 @@ class Backend:
         """Whether a connection to the address would end at a forwarder's TUN on this machine."""
         if not self._interfaces.tuns:
             return False
-        try:
-            with socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6, socket.SOCK_DGRAM) as sock:
-                sock.connect((str(address), 9))  # This picks the route, and sends nothing.
-                return parse_address(sock.getsockname()[0]) in self._interfaces.tuns
-        except OSError:
-            return False
+        if address not in self._sources:
+            self._sources[address] = _source_for(address)
+        return self._sources[address] in self._interfaces.tuns
 
     def tcp_table(self) -> TcpTable | None:
         """Every program's open TCP connections, or None if the system does not tell."""
@@ -66,6 +64,7 @@ class Backend:
             links = tuple(socket.if_nameindex())
             if links != self._interfaces.links or time.monotonic() > self._interfaces_until:
                 self._interfaces = read_interfaces(links)
+                self._sources.clear()
                 self._interfaces_until = time.monotonic() + _INTERFACES_SECONDS
         except OSError as error:
             raise FetchError(
@@ -74,3 +73,13 @@ class Backend:
                 "If outfetch runs in a sandbox, let it read the network interfaces.",
             ) from None
         return self._interfaces
+
+
+def _source_for(address: Address) -> Address | None:
+    """The own address from which the system would connect to this one."""
+    try:
+        with socket.socket(socket.AF_INET if address.version == 4 else socket.AF_INET6, socket.SOCK_DGRAM) as sock:
+            sock.connect((str(address), 9))  # This picks the route, and sends nothing.
+            return parse_address(sock.getsockname()[0])
+    except OSError:
+        return None

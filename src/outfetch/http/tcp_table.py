@@ -9,11 +9,15 @@ import socket
 import struct
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from ipaddress import ip_address
 
 from outfetch.guard.tcp_rules import TcpConnection, TcpTable
 
 _MAPPED = bytes(10) + b"\xff\xff"
+_NETLINK_HEADER = struct.Struct("=IH")
+# After the header, an inet_diag_msg: its family, its ports and addresses, and its user.
+_NETLINK_SOCKET = struct.Struct("=16xB3x36s24xI")
 
 
 def read_tcp_table() -> TcpTable | None:
@@ -40,19 +44,20 @@ def _ask_netlink() -> Iterator[TcpConnection]:
         while True:
             data, start = sock.recv(65536), 0
             while start < len(data):
-                length, kind, family, ports, local, remote, uid = _netlink_message(data, start)
+                length, kind = _NETLINK_HEADER.unpack_from(data, start)
                 if kind == error:
                     raise OSError("the kernel does not list its sockets")
                 if kind == done:
                     return
-                if family == socket.AF_INET:
-                    local, remote = local[:4], remote[:4]
-                yield _connection(local, int.from_bytes(ports[:2]), remote, int.from_bytes(ports[2:]), uid)
+                yield _netlink_row(*_NETLINK_SOCKET.unpack_from(data, start))
                 start += (length + 3) & ~3
 
 
-def _netlink_message(data: bytes, start: int) -> tuple[int, int, int, bytes, bytes, bytes, int]:
-    return struct.unpack("=IH10xB3x4s16s16s24xI", data[start : start + 84].ljust(84, b"\0"))
+@lru_cache(maxsize=4096)  # Most rows are the same as at the last reading.
+def _netlink_row(family: int, ends: bytes, uid: int) -> TcpConnection:
+    local_port, remote_port, local, remote = struct.unpack("!HH16s16s", ends)
+    size = 4 if family == socket.AF_INET else 16
+    return _connection(local[:size], local_port, remote[:size], remote_port, uid)
 
 
 def _sysctl(name: bytes) -> bytes:
