@@ -15,7 +15,7 @@ import pytest
 
 import outfetch
 from outfetch.network.dns import doh
-from outfetch.workers import pool as workers
+from outfetch.workers import pool
 from testnet import ORIGIN, ROUTER, forwarders
 from testnet.http import Reply
 from testnet.names import SERVFAIL
@@ -76,9 +76,9 @@ async def test_soak(net, monkeypatch):
     async with outfetch.Fetcher(timeout=3, cache_seconds=0) as fetcher:
         kinds = [("lan", "http"), ("own", "http"), ("own", "https"), ("web", "http")]
         loads = [asyncio.create_task(load(fetcher, *kind)) for kind in kinds]
-        for pool in ["198.18.0.1/16", "198.18.0.1/16", *UNLISTED, "10.18.0.1/16", None]:
+        for fake_ips in ["198.18.0.1/16", "198.18.0.1/16", *UNLISTED, "10.18.0.1/16", None]:
             await recovers(fetcher, "direct", "pinned")
-            async with running(forwarders.mihomo(pool) if pool else forwarders.sing_box()):
+            async with running(forwarders.mihomo(fake_ips) if fake_ips else forwarders.sing_box()):
                 await recovers(fetcher, "fake-ip", "verified")
                 net.doh.default = SERVFAIL
                 await recovers(fetcher, "fake-ip", "certificate")
@@ -99,7 +99,7 @@ async def test_soak(net, monkeypatch):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 async def test_ordinary_calls_succeed_among_hostile_pages_cancellations_and_killed_workers(server, monkeypatch):
-    monkeypatch.setattr(workers, "_QUICK_SECONDS", 5)  # However busy the machine, an ordinary page counts as quick.
+    monkeypatch.setattr(pool, "_QUICK_SECONDS", 5)  # However busy the machine, an ordinary page counts as quick.
     server.routes = {
         "/ordinary": manual(),
         "/large": Reply("<ul><li>a" * 500_000),
@@ -123,6 +123,6 @@ async def test_ordinary_calls_succeed_among_hostile_pages_cancellations_and_kill
             for outcome in await asyncio.gather(*others, return_exceptions=True):
                 assert isinstance(outcome, outfetch.Page | outfetch.FetchError | asyncio.CancelledError)
     assert len(seen) > 5
-    assert all(lane.try_enter() for lane in workers._lanes for _ in range(lane.slots)), "a slot was lost"
-    workers.reset()
+    assert all(lane.try_enter() for lane in pool._lanes for _ in range(lane.slots)), "a slot was lost"
+    pool.reset()
     await asyncio.to_thread(until, lambda: not any(map(is_running, seen)))

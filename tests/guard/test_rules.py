@@ -7,8 +7,7 @@ from ipaddress import ip_address, ip_network
 import pytest
 
 from outfetch import FetchError
-from outfetch.guard import doh_rules, forwarder_rules
-from outfetch.guard import rules as judge
+from outfetch.guard import doh_rules, forwarder_rules, rules
 from outfetch.guard.addresses import Kind
 from outfetch.guard.decisions import Assurance, Clearance, ConnectionReport, DnsAnswer, ForwardedName, Refusal, Route
 from outfetch.guard.local_network import LocalNetwork
@@ -19,24 +18,24 @@ from testnet import ROOT, WAN
 HTTP, HTTPS = "http://example.com/", "https://example.com/"
 PUBLIC, OTHER, FAKE, LAN, LOOPBACK = "93.184.216.34", "151.101.0.34", "198.18.3.9", "192.168.1.1", "127.0.0.1"
 FORGED_AAAA = "2001::1f0d:4a01"
-AROUND = LocalNetwork(own=frozenset({ip_address("198.18.0.1")}), on_link=frozenset({ip_network("2a02:1::/64")}))
-AROUND = AROUND._replace(routers=frozenset({ip_address(WAN)}))
-DOUBT = ForwardedName(Route.FAKE_IP, "a forwarder answered", (ip_address(FAKE),), visible=True)
+NETWORK = LocalNetwork(own=frozenset({ip_address("198.18.0.1")}), on_link=frozenset({ip_network("2a02:1::/64")}))
+NETWORK = NETWORK._replace(routers=frozenset({ip_address(WAN)}))
+FORWARDED = ForwardedName(Route.FAKE_IP, "a forwarder answered", (ip_address(FAKE),), visible=True)
 
 
 def addresses(text):
     return tuple(map(ip_address, text.split()))
 
 
-def view(records="", **fields):
+def answer(records="", **fields):
     return DnsAnswer(addresses(records), "a resolver", **fields)
 
 
-DOWN = view(failure="DoH failed")
+DOWN = answer(failure="DoH failed")
 
 
 def outcome(decide):
-    """A decision in a line: "refuse RULE", "doubt", or the assurance, the scheme and what is dialled."""
+    """A decision in a line: "refuse RULE", "forwarded", or the assurance, the scheme and what is dialled."""
     try:
         verdict = decide()
     except Refusal as refusal:
@@ -44,7 +43,7 @@ def outcome(decide):
     except FetchError as error:
         return error.code
     if not isinstance(verdict, Clearance):
-        return verdict and "doubt"
+        return verdict and "forwarded"
     return " ".join([verdict.assurance, verdict.url.scheme, *map(str, verdict.addresses)])
 
 
@@ -73,12 +72,12 @@ HOPS = [
     ("5", "http://[2001:0:5db8:d822::f5ff:fffe]/", PROXIED, {}, "refuse literal"),
     ("5", "http://[2001:0:5db8:d822::a247:27dd]/", PROXIED, {}, "pinned http"),
     ("4", "http://db.prod.svc/", PUBLIC, {}, "refuse local-name"),
-    ("5", "http://例子.中国/", PROXIED, {}, "doubt"),
+    ("5", "http://例子.中国/", PROXIED, {}, "forwarded"),
     ("6", f"http://{WAN}/", WAN, {}, "refuse literal"),
     ("6", HTTP, f"{PUBLIC} {WAN}", {}, "refuse answer"),
     ("4", "http://router/", PUBLIC, {}, "refuse local-name"),
     ("4", "http://nas.lan./", PROXIED, {}, "refuse local-name"),
-    ("5", HTTP, PROXIED, {}, "doubt"),
+    ("5", HTTP, PROXIED, {}, "forwarded"),
     ("5", HTTP, f"{PUBLIC} {LAN}", {}, "refuse answer"),
     ("5", HTTP, f"{FAKE} fd27::1", {}, "refuse answer"),
     ("5", HTTP, "198.18.0.1", {}, "refuse answer"),
@@ -88,9 +87,9 @@ HOPS = [
     ("7", HTTP, f"{PUBLIC} {OTHER}", {}, f"pinned http {PUBLIC} {OTHER}"),
     ("7", HTTP, f"fe80::1 {PUBLIC}", {}, f"pinned http {PUBLIC}"),
     ("7", HTTP, f"{FORGED_AAAA} {PUBLIC}", {}, f"pinned http {PUBLIC}"),
-    ("5", HTTP, FAKE, {}, "doubt"),
-    ("5", HTTP, f"fd27::c612:309 {FAKE}", {}, "doubt"),
-    ("5", HTTP, f"{FAKE} {PUBLIC}", {}, "doubt"),
+    ("5", HTTP, FAKE, {}, "forwarded"),
+    ("5", HTTP, f"fd27::c612:309 {FAKE}", {}, "forwarded"),
+    ("5", HTTP, f"{FAKE} {PUBLIC}", {}, "forwarded"),
 ]
 
 
@@ -98,14 +97,14 @@ HOPS = [
 def test_the_rules(row, url, answers, settings, expected):
     def decide():
         if answers is PROXIED:
-            return judge.judge_proxied(parse_url(url), Settings.load(settings), AROUND)
-        return judge.judge_answers(parse_url(url), addresses(answers), Settings.load(settings), AROUND)
+            return rules.judge_proxied(parse_url(url), Settings.load(settings), NETWORK)
+        return rules.judge_answers(parse_url(url), addresses(answers), Settings.load(settings), NETWORK)
 
     assert outcome(decide) == expected
 
 
-def settle(url, far, near=(), doubt=DOUBT, **settings):
-    return doh_rules.judge_records(parse_url(url), doubt, far, near, Settings.load(settings), AROUND)
+def settle(url, primary, fallback=(), forwarded=FORWARDED, **settings):
+    return doh_rules.judge_records(parse_url(url), forwarded, primary, fallback, Settings.load(settings), NETWORK)
 
 
 def by_name(assurance):
@@ -120,69 +119,71 @@ def refused(rule):
     return f"refuse {rule}", f"refuse {rule}"
 
 
-OPINIONS = [
-    # Row, the far view, the near views, settings, the outcomes for https and http
-    ("8", view(PUBLIC), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
-    ("8", view(f"{FORGED_AAAA} {PUBLIC}"), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
-    ("8", DOWN, [view(OTHER)], {"verify": "strict"}, (by_name("verified"), f"pinned http {OTHER}")),
-    ("8", DOWN, [DOWN, view(OTHER)], {}, (by_name("verified"), f"pinned http {OTHER}")),
-    ("7", view(LOOPBACK), [view(PUBLIC)], {}, to(PUBLIC)),
-    ("7", view("0.0.0.0 ::"), [view(PUBLIC)], {}, to(PUBLIC)),
-    ("5", view(f"{PUBLIC} {LAN}"), [], {}, refused("real-record")),
-    ("5", view(FAKE), [], {"allow_hosts": "198.18.0.0/15"}, refused("real-record")),
-    ("5", view(), [], {}, refused("no-such-name")),
-    ("5", DOWN, [view()], {}, refused("no-such-name")),
-    ("5", DOWN, [view(LOOPBACK)], {}, refused("fallback-dns")),
-    ("5", DOWN, [view(LAN, failure="partial"), view(PUBLIC)], {}, refused("fallback-dns")),
-    ("5", view(LAN, failure="partial"), [view(PUBLIC)], {}, refused("real-record")),
-    ("5", view(LAN), [view(PUBLIC)], {}, refused("real-record")),
-    ("5", view(f"{LOOPBACK} {PUBLIC}"), [view(PUBLIC)], {}, refused("real-record")),
-    ("5", view(LOOPBACK, chosen=True), [view(PUBLIC)], {}, refused("real-record")),
-    ("5", view(LOOPBACK), [DOWN], {}, refused("real-record")),
-    ("5", view(LOOPBACK), [view()], {}, refused("real-record")),
-    ("5", view(LOOPBACK), [view(f"{PUBLIC} {LAN}")], {}, refused("fallback-dns")),
-    ("3", view(LAN), [], {"allow_hosts": LAN}, to(LAN, "allowed")),
-    ("3", view(LOOPBACK), [], {"allow_hosts": LOOPBACK}, to(LOOPBACK, "allowed")),
+RECORDS = [
+    # Row, the primary's answer, the fallbacks', settings, the outcomes for https and http
+    ("8", answer(PUBLIC), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
+    ("8", answer(f"{FORGED_AAAA} {PUBLIC}"), [], {}, (by_name("verified"), f"pinned http {PUBLIC}")),
+    ("8", DOWN, [answer(OTHER)], {"verify": "strict"}, (by_name("verified"), f"pinned http {OTHER}")),
+    ("8", DOWN, [DOWN, answer(OTHER)], {}, (by_name("verified"), f"pinned http {OTHER}")),
+    ("7", answer(LOOPBACK), [answer(PUBLIC)], {}, to(PUBLIC)),
+    ("7", answer("0.0.0.0 ::"), [answer(PUBLIC)], {}, to(PUBLIC)),
+    ("5", answer(f"{PUBLIC} {LAN}"), [], {}, refused("real-record")),
+    ("5", answer(FAKE), [], {"allow_hosts": "198.18.0.0/15"}, refused("real-record")),
+    ("5", answer(), [], {}, refused("no-such-name")),
+    ("5", DOWN, [answer()], {}, refused("no-such-name")),
+    ("5", DOWN, [answer(LOOPBACK)], {}, refused("fallback-dns")),
+    ("5", DOWN, [answer(LAN, failure="partial"), answer(PUBLIC)], {}, refused("fallback-dns")),
+    ("5", answer(LAN, failure="partial"), [answer(PUBLIC)], {}, refused("real-record")),
+    ("5", answer(LAN), [answer(PUBLIC)], {}, refused("real-record")),
+    ("5", answer(f"{LOOPBACK} {PUBLIC}"), [answer(PUBLIC)], {}, refused("real-record")),
+    ("5", answer(LOOPBACK, chosen=True), [answer(PUBLIC)], {}, refused("real-record")),
+    ("5", answer(LOOPBACK), [DOWN], {}, refused("real-record")),
+    ("5", answer(LOOPBACK), [answer()], {}, refused("real-record")),
+    ("5", answer(LOOPBACK), [answer(f"{PUBLIC} {LAN}")], {}, refused("fallback-dns")),
+    ("3", answer(LAN), [], {"allow_hosts": LAN}, to(LAN, "allowed")),
+    ("3", answer(LOOPBACK), [], {"allow_hosts": LOOPBACK}, to(LOOPBACK, "allowed")),
     ("10", DOWN, [DOWN], {}, (by_name("certificate"), by_name("certificate"))),
-    ("10", view(PUBLIC, failure="partial"), [], {}, (by_name("certificate"), by_name("certificate"))),
+    ("10", answer(PUBLIC, failure="partial"), [], {}, (by_name("certificate"), by_name("certificate"))),
     ("10", DOWN, [], {"block_hosts": "example.com:443"}, (by_name("certificate"), "refuse block-list")),
     ("10", DOWN, [DOWN], {"verify": "strict"}, refused("no-records")),
     ("10", DOWN, [], {"verify": "off"}, to(FAKE, "unverified")),
 ]
 
 
-@pytest.mark.parametrize(("row", "far", "near", "settings", "expected"), OPINIONS)
-def test_the_second_opinion(row, far, near, settings, expected):
-    assert tuple(outcome(lambda url=url: settle(url, far, near, **settings)) for url in (HTTPS, HTTP)) == expected
+@pytest.mark.parametrize(("row", "primary", "fallback", "settings", "expected"), RECORDS)
+def test_the_real_records(row, primary, fallback, settings, expected):
+    assert (
+        tuple(outcome(lambda url=url: settle(url, primary, fallback, **settings)) for url in (HTTPS, HTTP)) == expected
+    )
 
 
-def test_with_no_opinion_other_ports_and_ambiguous_answers_are_refused():
+def test_with_no_records_other_ports_and_ambiguous_answers_are_refused():
     assert outcome(lambda: settle("https://example.com:8443/", DOWN)) == "refuse no-records"
-    assert outcome(lambda: settle(HTTPS, DOWN, doubt=DOUBT._replace(ambiguous=True))) == "refuse ambiguous"
+    assert outcome(lambda: settle(HTTPS, DOWN, forwarded=FORWARDED._replace(ambiguous=True))) == "refuse ambiguous"
 
 
 def test_an_allowed_loopback_record_skips_the_proxy():
     proxied = ForwardedName(Route.PROXY, "a proxy resolves the name")
-    assert settle(HTTPS, view(LOOPBACK), doubt=proxied, allow_hosts=LOOPBACK).route is Route.DIRECT
+    assert settle(HTTPS, answer(LOOPBACK), forwarded=proxied, allow_hosts=LOOPBACK).route is Route.DIRECT
 
 
 @pytest.mark.parametrize(
-    ("far", "settings", "needed"),
+    ("primary", "settings", "needed"),
     [
-        (view(PUBLIC), {}, False),
-        (view(), {}, False),
-        (view(LAN), {}, False),
-        (view(LAN, failure="partial"), {}, False),
-        (view(LOOPBACK, chosen=True), {}, False),
-        (view(LOOPBACK), {"allow_hosts": LOOPBACK}, False),
-        (view(LOOPBACK), {}, True),
-        (view("0.0.0.0"), {"allow_hosts": "0.0.0.0/0"}, True),
-        (view(PUBLIC, failure="partial"), {}, True),
+        (answer(PUBLIC), {}, False),
+        (answer(), {}, False),
+        (answer(LAN), {}, False),
+        (answer(LAN, failure="partial"), {}, False),
+        (answer(LOOPBACK, chosen=True), {}, False),
+        (answer(LOOPBACK), {"allow_hosts": LOOPBACK}, False),
+        (answer(LOOPBACK), {}, True),
+        (answer("0.0.0.0"), {"allow_hosts": "0.0.0.0/0"}, True),
+        (answer(PUBLIC, failure="partial"), {}, True),
         (DOWN._replace(chosen=True), {}, True),
     ],
 )
-def test_when_a_near_view_is_needed(far, settings, needed):
-    assert doh_rules.needs_fallback(parse_url(HTTPS), far, Settings.load(settings), AROUND) is needed
+def test_when_a_fallback_is_needed(primary, settings, needed):
+    assert doh_rules.needs_fallback(parse_url(HTTPS), primary, Settings.load(settings), NETWORK) is needed
 
 
 @pytest.mark.parametrize(
@@ -196,37 +197,40 @@ def test_when_a_near_view_is_needed(far, settings, needed):
     ],
 )
 def test_the_systems_answers_vouch_only_without_placeholders(answers, expected):
-    assert outcome(lambda: settle(HTTPS, DOWN, [doh_rules.system_answer(addresses(answers), AROUND)])) == expected
+    assert outcome(lambda: settle(HTTPS, DOWN, [doh_rules.system_answer(addresses(answers), NETWORK)])) == expected
 
 
 def test_a_refusal_names_who_gave_the_record_and_why_it_was_asked():
     with pytest.raises(Refusal, match=r"the system's DNS says that it is 127\.0\.0\.1.*because DoH failed") as caught:
-        settle(HTTPS, DOWN, [doh_rules.system_answer(addresses(LOOPBACK), AROUND)])
+        settle(HTTPS, DOWN, [doh_rules.system_answer(addresses(LOOPBACK), NETWORK)])
     assert "real DNS record" not in caught.value.message
 
 
 @pytest.mark.parametrize(
-    ("near", "expected"),
+    ("fallback", "expected"),
     [
-        (view(f"{PUBLIC} {OTHER}"), f"pinned http {OTHER}"),
-        (view(PUBLIC), None),
-        (view(), None),
-        (view(OTHER, failure="partial"), None),
-        (view(f"{OTHER} {LAN}"), "refuse fallback-dns"),
+        (answer(f"{PUBLIC} {OTHER}"), f"pinned http {OTHER}"),
+        (answer(PUBLIC), None),
+        (answer(), None),
+        (answer(OTHER, failure="partial"), None),
+        (answer(f"{OTHER} {LAN}"), "refuse fallback-dns"),
     ],
 )
-def test_the_detour_around_dead_addresses(near, expected):
-    assert outcome(lambda: doh_rules.judge_detour(settle(HTTP, view(PUBLIC)), [near], Settings(), AROUND)) == expected
+def test_the_detour_around_dead_addresses(fallback, expected):
+    assert (
+        outcome(lambda: doh_rules.judge_detour(settle(HTTP, answer(PUBLIC)), [fallback], Settings(), NETWORK))
+        == expected
+    )
 
 
 def test_a_forwarder_elsewhere_is_given_addresses_or_nothing():
-    elsewhere = DOUBT._replace(visible=False)
-    assert outcome(lambda: settle(HTTPS, view(PUBLIC), doubt=elsewhere)) == f"pinned https {PUBLIC}"
-    assert outcome(lambda: settle(HTTPS, DOWN, [DOWN], doubt=elsewhere)) == "refuse no-records"
+    elsewhere = FORWARDED._replace(visible=False)
+    assert outcome(lambda: settle(HTTPS, answer(PUBLIC), forwarded=elsewhere)) == f"pinned https {PUBLIC}"
+    assert outcome(lambda: settle(HTTPS, DOWN, [DOWN], forwarded=elsewhere)) == "refuse no-records"
 
 
 UNPINNED = [
-    # Row, the far view, the system's answer, verify, outcome
+    # Row, the primary's answer, the system's answer, verify, outcome
     ("11", PUBLIC, OTHER, "auto", "verified https"),
     ("11", PUBLIC, "", "auto", "verified https"),
     ("11", PUBLIC, LAN, "auto", "refuse fallback-dns"),
@@ -235,10 +239,12 @@ UNPINNED = [
 ]
 
 
-@pytest.mark.parametrize(("row", "far", "system", "verify", "expected"), UNPINNED)
-def test_a_proxy_that_takes_no_address(row, far, system, verify, expected):
-    pinned = settle(HTTPS, view(far), [view(PUBLIC)], doubt=DOUBT._replace(visible=False))
-    assert outcome(lambda: doh_rules.judge_unpinned(pinned, view(system), Settings(verify=verify), AROUND)) == expected
+@pytest.mark.parametrize(("row", "primary", "system", "verify", "expected"), UNPINNED)
+def test_a_proxy_that_takes_no_address(row, primary, system, verify, expected):
+    pinned = settle(HTTPS, answer(primary), [answer(PUBLIC)], forwarded=FORWARDED._replace(visible=False))
+    assert (
+        outcome(lambda: doh_rules.judge_unpinned(pinned, answer(system), Settings(verify=verify), NETWORK)) == expected
+    )
 
 
 def direct(address=None):
@@ -249,93 +255,95 @@ def relay(address=None):
     return ConnectionReport(False, address and ip_address(address))
 
 
-def witness(url, far, near, sighting, **settings):
+def with_report(url, primary, fallback, report, **settings):
     try:
-        usual = settle(url, far, near, **settings)
+        dns_decision = settle(url, primary, fallback, **settings)
     except Refusal as refusal:
         if refusal.rule not in forwarder_rules.FOR_WANT_OF_RECORDS:
             raise
-        usual = refusal
-    opened = forwarder_rules.connection_to_open(parse_url(url), DOUBT, usual)
+        dns_decision = refusal
+    opened = forwarder_rules.connection_to_open(parse_url(url), FORWARDED, dns_decision)
     reported = (
-        opened and sighting and forwarder_rules.judge_report(opened, DOUBT, sighting, Settings.load(settings), AROUND)
+        opened and report and forwarder_rules.judge_report(opened, FORWARDED, report, Settings.load(settings), NETWORK)
     )
-    if not reported and isinstance(usual, Refusal):
-        raise usual
-    return reported or usual
+    if not reported and isinstance(dns_decision, Refusal):
+        raise dns_decision
+    return reported or dns_decision
 
 
 AS_USUAL = (by_name("verified"), f"pinned http {PUBLIC}")
-SIGHTINGS = [
-    # Row, the far view, what the controller says, settings, the outcomes for https and http
-    ("9", view(PUBLIC), direct(OTHER), {}, to(FAKE, "witnessed")),
+REPORTS = [
+    # Row, the primary's answer, what the controller says, settings, the outcomes for https and http
+    ("9", answer(PUBLIC), direct(OTHER), {}, to(FAKE, "witnessed")),
     ("9", DOWN, direct(OTHER), {"verify": "strict"}, to(FAKE, "witnessed")),
-    ("9", view(LOOPBACK), direct(OTHER), {}, to(PUBLIC)),
-    ("9", view(LAN), direct(PUBLIC), {}, refused("real-record")),
-    ("9", view(PUBLIC), direct(LAN), {}, refused("controller")),
-    ("9", view(PUBLIC), direct(WAN), {}, refused("controller")),
-    ("9", view(PUBLIC), direct("198.18.0.1"), {}, refused("controller")),
+    ("9", answer(LOOPBACK), direct(OTHER), {}, to(PUBLIC)),
+    ("9", answer(LAN), direct(PUBLIC), {}, refused("real-record")),
+    ("9", answer(PUBLIC), direct(LAN), {}, refused("controller")),
+    ("9", answer(PUBLIC), direct(WAN), {}, refused("controller")),
+    ("9", answer(PUBLIC), direct("198.18.0.1"), {}, refused("controller")),
     ("9", DOWN, direct("::ffff:127.0.0.1"), {"verify": "off"}, refused("controller")),
-    ("9", view(PUBLIC), direct(OTHER), {"block_hosts": OTHER}, refused("block-list")),
-    ("9", view(PUBLIC), direct(LAN), {"allow_hosts": LAN}, to(FAKE, "allowed")),
-    ("9", view(PUBLIC), direct(), {}, AS_USUAL),
-    ("9", view(PUBLIC), relay(OTHER), {}, AS_USUAL),
-    ("9", view(PUBLIC), relay(LOOPBACK), {}, AS_USUAL),
+    ("9", answer(PUBLIC), direct(OTHER), {"block_hosts": OTHER}, refused("block-list")),
+    ("9", answer(PUBLIC), direct(LAN), {"allow_hosts": LAN}, to(FAKE, "allowed")),
+    ("9", answer(PUBLIC), direct(), {}, AS_USUAL),
+    ("9", answer(PUBLIC), relay(OTHER), {}, AS_USUAL),
+    ("9", answer(PUBLIC), relay(LOOPBACK), {}, AS_USUAL),
     ("10", DOWN, relay(OTHER), {}, (by_name("certificate"), by_name("certificate"))),
     ("10", DOWN, relay(OTHER), {"verify": "strict"}, refused("no-records")),
 ]
 
 
 @pytest.mark.parametrize(
-    ("url", "sighting", "expected"),
+    ("url", "report", "expected"),
     [(HTTPS, relay(OTHER), "verified"), (HTTP, relay(OTHER), None), (HTTPS, relay(LAN), None), (HTTPS, relay(), None)],
 )
-def test_only_https_goes_past_a_relay_by_name_and_only_past_a_public_one(url, sighting, expected):
-    opened = forwarder_rules.connection_to_open(parse_url(url), DOUBT, settle(url, view(PUBLIC)))
-    cleared = forwarder_rules.judge_report(opened, DOUBT._replace(visible=False), sighting, Settings(), AROUND)
+def test_only_https_goes_past_a_relay_by_name_and_only_past_a_public_one(url, report, expected):
+    opened = forwarder_rules.connection_to_open(parse_url(url), FORWARDED, settle(url, answer(PUBLIC)))
+    cleared = forwarder_rules.judge_report(opened, FORWARDED._replace(visible=False), report, Settings(), NETWORK)
     assert (cleared and cleared.assurance) == expected
 
 
-@pytest.mark.parametrize(("row", "far", "sighting", "settings", "expected"), SIGHTINGS)
-def test_the_witness(row, far, sighting, settings, expected):
-    near = [] if far.failure else [view(PUBLIC)]
-    outcomes = (outcome(lambda url=url: witness(url, far, near, sighting, **settings)) for url in (HTTPS, HTTP))
+@pytest.mark.parametrize(("row", "primary", "report", "settings", "expected"), REPORTS)
+def test_the_controllers_report(row, primary, report, settings, expected):
+    fallback = [] if primary.failure else [answer(PUBLIC)]
+    outcomes = (
+        outcome(lambda url=url: with_report(url, primary, fallback, report, **settings)) for url in (HTTPS, HTTP)
+    )
     assert tuple(outcomes) == expected
 
 
 def test_every_documented_row_and_assurance_is_here():
     text = (ROOT / "docs/security.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"(?m)^\| (\d+) \|", text)) == {case[0] for case in HOPS + OPINIONS + UNPINNED + SIGHTINGS}
+    assert set(re.findall(r"(?m)^\| (\d+) \|", text)) == {case[0] for case in HOPS + RECORDS + UNPINNED + REPORTS}
     assert re.findall(r"(?m)^\| `(\w+)` \|", text.partition("### Assurance")[2].partition("\n#")[0]) == list(Assurance)
 
 
-def test_whatever_the_views_and_the_witness_say_nothing_private_is_cleared():
+def test_whatever_the_resolvers_and_the_controller_say_nothing_private_is_cleared():
     generator = random.Random(13)
     pool = [PUBLIC, OTHER] * 3 + [LOOPBACK, LOOPBACK, "0.0.0.0", LAN, FAKE, "fd00::1", "169.254.169.254"]
 
-    def some_view():
+    def some_answer():
         records = " ".join(generator.sample(pool, generator.choice([0, 1, 1, 1, 2])))
-        return view(records, failure=generator.choice(["", "", "partial"]), chosen=generator.random() < 0.2)
+        return answer(records, failure=generator.choice(["", "", "partial"]), chosen=generator.random() < 0.2)
 
     def public(some):
-        return all(AROUND.kind(address) is Kind.PUBLIC for address in some)
+        return all(NETWORK.kind(address) is Kind.PUBLIC for address in some)
 
-    rules = set()
+    used = set()
     for _ in range(1500):
-        url, far, near = generator.choice([HTTP, HTTPS]), some_view(), some_view()
-        sighting = generator.choice([None, generator.choice([direct, relay])(generator.choice([*pool, None]))])
+        url, primary, fallback = generator.choice([HTTP, HTTPS]), some_answer(), some_answer()
+        report = generator.choice([None, generator.choice([direct, relay])(generator.choice([*pool, None]))])
         try:
-            cleared = witness(url, far, [near], sighting, verify="strict")
+            cleared = with_report(url, primary, [fallback], report, verify="strict")
         except Refusal:
             continue
-        rules.add(cleared.rule)
-        assert public(near.records)
+        used.add(cleared.rule)
+        assert public(fallback.records)
         assert cleared.assurance in ("pinned", "witnessed", "verified")
         if cleared.assurance == "witnessed":
-            assert public([sighting.address])
-        if not public(far.records):
-            assert not far.chosen and {str(each) for each in far.records} <= {LOOPBACK, "0.0.0.0"}
-            assert set(cleared.addresses) == set(near.records)
+            assert public([report.address])
+        if not public(primary.records):
+            assert not primary.chosen and {str(each) for each in primary.records} <= {LOOPBACK, "0.0.0.0"}
+            assert set(cleared.addresses) == set(fallback.records)
         if cleared.assurance == "pinned":
             assert cleared.addresses and public(cleared.addresses)
-    assert rules == {"real-record", "fallback-dns", "sinkhole", "controller", "relay"}
+    assert used == {"real-record", "fallback-dns", "sinkhole", "controller", "relay"}

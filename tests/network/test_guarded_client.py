@@ -116,7 +116,7 @@ async def test_bad_real_records_are_refused(lab, scheme, records):
     await lab.refusal(f"{scheme}://example.com", allow_hosts="198.18.0.0/15")
 
 
-async def test_half_an_opinion_refuses_but_does_not_vouch(lab):
+async def test_half_an_answer_refuses_but_does_not_vouch(lab):
     lab.dns.records["example.com"] = [PLACEHOLDER]
     lab.doh.records["example.com"] = lambda _, kind: ["10.0.0.1"] if kind == "A" else SERVFAIL
     assert "10.0.0.1" in await lab.refusal("https://example.com")
@@ -130,7 +130,7 @@ async def test_plain_http_dials_the_verified_address(lab):
     assert (lab.dialled, page.route, page.assurance) == ([ORIGIN], "fake-ip", "pinned")
 
 
-async def test_an_upgrade_for_want_of_an_opinion_obeys_the_lists(lab):
+async def test_an_upgrade_for_want_of_records_obeys_the_lists(lab):
     lab.dns.records["example.com"] = [PLACEHOLDER]
     await lab.refusal("http://example.com", doh_urls=[], block_hosts="example.com:443")
 
@@ -293,7 +293,7 @@ class TestDiscovery:
         assert (await lab.fetch("example.com")).status == 200
 
 
-class TestSecondOpinion:
+class TestRealRecords:
     @pytest.fixture(autouse=True)
     def behind_a_forwarder(self, lab):
         lab.dns.records, lab.dns.default = {}, forwarder("198.18.0.0")
@@ -350,7 +350,7 @@ class TestSecondOpinion:
                 await asyncio.sleep(0.05)
             assert lab.doh.asked(name)
 
-    async def test_a_reply_that_is_not_dns_is_no_opinion(self, lab):
+    async def test_a_reply_that_is_not_dns_is_no_answer(self, lab):
         lab.doh_servers[0].default = lab.origin.default
         assert "not a DNS message" in await lab.refusal("example.com", verify="strict")
 

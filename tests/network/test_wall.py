@@ -62,7 +62,7 @@ def lie_to_doh(walled, address=ROUTER):
     ("rule_set", "tun"), [("all else relayed", True), ("all else direct", False), ("far DoH cut off", True)]
 )
 async def test_public_pages_arrive_and_private_names_are_refused(walled, rule_set, tun, monkeypatch):
-    if rule_set != "far DoH cut off":  # The far view works, however slow this machine makes it.
+    if rule_set != "far DoH cut off":  # The primary resolver works, however slow this machine makes it.
         monkeypatch.setattr(real_records, "HEAD_START_SECONDS", 60)
         monkeypatch.setattr(doh, "BUDGET_SECONDS", 60)
     if rule_set == "all else relayed":
@@ -71,11 +71,11 @@ async def test_public_pages_arrive_and_private_names_are_refused(walled, rule_se
     urls = [*PUBLIC_URLS, f"https://{NAS}/", "http://loopback.example.com/"]
     with walled.mihomo(rule_set, tun=tun):
         alone = await outcomes(urls, **way(tun))
-        witnessed = await outcomes(urls, forwarder_api=CONTROLLER, **way(tun))
+        reported = await outcomes(urls, forwarder_api=CONTROLLER, **way(tun))
     cut_off = rule_set == "far DoH cut off"
     by_name, fenced = ("certificate", ("certificate", "witnessed")) if cut_off else ("verified", ("pinned", "pinned"))
     assert alone == [by_name, "pinned", "pinned", "pinned", fenced[0], by_name, *["WEB_BLOCKED_URL"] * 2]
-    assert witnessed == [*["witnessed"] * 4, fenced[1], by_name, *["WEB_BLOCKED_URL"] * 2]
+    assert reported == [*["witnessed"] * 4, fenced[1], by_name, *["WEB_BLOCKED_URL"] * 2]
     assert walled.world.canary.requests == []
     assert cut_off or walled.world.canary.connections == 0
     if rule_set == "all else relayed":
@@ -88,7 +88,7 @@ def test_the_wall_stops_what_no_rule_relays(walled):
     assert subprocess.run(curl, capture_output=True).returncode == 28
 
 
-async def test_on_a_proxy_route_the_near_view_is_the_systems_dns(walled):
+async def test_on_a_proxy_route_the_fallback_is_the_systems_dns(walled):
     with walled.mihomo("all else relayed", tun=False):
         assert await outcomes([SITES["home, http, SERVFAIL abroad"].url], **way(False)) == ["pinned"]
     assert walled.near.queries == []
@@ -97,7 +97,7 @@ async def test_on_a_proxy_route_the_near_view_is_the_systems_dns(walled):
 @pytest.mark.parametrize("tun", [True, False])
 async def test_the_controller_shows_up_two_faced_dns_behind_a_sniffer(walled, tun):
     urls = lie_to_doh(walled, "127.0.0.1")
-    # The far view calls this one a sinkhole, so it is pinned, and only its Host header could lead the sniffer astray.
+    # The primary calls this one a sinkhole, so it is pinned, and only its Host header could lead the sniffer astray.
     walled.world.dns.records["fenced.example.com"] = walled.far.records["fenced.example.com"] = ["127.0.0.1"]
     walled.near.records["fenced.example.com"] = [NEAR_PLAIN]
     with walled.mihomo("all else direct", tun=tun, sniffer=SNIFFER):
@@ -114,7 +114,7 @@ async def test_plain_http_does_not_go_by_name_through_a_relay_on_the_lan(walled)
     assert walled.world.canary.requests == []
 
 
-async def test_a_name_that_keeps_the_forwarder_waiting_is_still_witnessed(walled, monkeypatch):
+async def test_a_name_that_keeps_the_forwarder_waiting_is_still_reported(walled, monkeypatch):
     monkeypatch.setattr("outfetch.network.forwarder.connection_check.CONTROL_SECONDS", 0.8)
     urls = lie_to_doh(walled)
     with walled.mihomo("all else direct", tun=True):
@@ -124,7 +124,7 @@ async def test_a_name_that_keeps_the_forwarder_waiting_is_still_witnessed(walled
     assert walled.world.canary.requests == []
 
 
-async def test_a_socket_a_providers_outbound_and_no_view_at_all(walled, tmp_path_factory):
+async def test_a_socket_a_providers_outbound_and_no_resolver_at_all(walled, tmp_path_factory):
     path = str(tmp_path_factory.mktemp("api") / "s")
     config = {
         "external-controller-unix": path,
@@ -153,7 +153,7 @@ def test_check_never_connects_to_the_host(walled, cli):
     assert walled.world.canary.connections == 0
 
 
-def test_doctor_on_the_near_view_and_the_witness(walled, cli, monkeypatch):
+def test_doctor_on_the_fallback_and_the_controller(walled, cli, monkeypatch):
     walled.far.default = SERVFAIL
     api = ["--forwarder-api", CONTROLLER]
     monkeypatch.setenv("CLASH_SECRET", "hunter2")

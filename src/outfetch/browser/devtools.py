@@ -72,6 +72,8 @@ class Session:
 
 
 class Connection:
+    """The DevTools connection to one browser. It passes each reply and event to the session that it belongs to."""
+
     def __init__(self, reader: int, writer: int, listener: Listener) -> None:
         """Takes over both descriptors. `listener` gets the events of the browser's own session."""
         self.sessions: dict[str, Session] = {}

@@ -6,6 +6,8 @@ class BrowserError(Exception):
 
 
 class BrowserExited(BrowserError):
+    """The browser's process ended, so nothing more can be asked of it."""
+
     def __init__(self) -> None:
         super().__init__("the browser ended unexpectedly.")
 

@@ -34,6 +34,8 @@ _DROPPED_HEADERS = {b"content-encoding", b"content-length", b"transfer-encoding"
 
 
 class Request(NamedTuple):
+    """A request that the browser has paused, for outfetch to answer."""
+
     id: str
     url: str
     method: str
@@ -60,6 +62,8 @@ class Reply(NamedTuple):
 
 
 class Traffic:
+    """Fulfils or fails each paused request of one page, and counts them, so that `wait` can tell when it is done."""
+
     def __init__(self, answer: Callable[[Request], Awaitable[Reply | None]]) -> None:
         """`answer` returns None to fail a request."""
         self._answer = answer

@@ -12,6 +12,8 @@ from outfetch.guard.decisions import Assurance, Clearance
 
 
 class Rights(NamedTuple):
+    """What a document's requests may use: `allow_hosts`, a secret header, or by default neither."""
+
     origin: str = ""
     """The origin for which `allowed` and `secret` hold."""
     allowed: bool = False
@@ -40,10 +42,10 @@ def rights_of_response(clearance: Clearance, *, is_private: bool, secret: bool) 
 
 
 class FramePermissions:
-    """The rights of one page's documents and redirects.
+    """Tracks the rights of one page's documents and redirects.
 
-    A frame keeps only the rights that all its documents share, since the old one may still run after the next has
-    been sent. So does an origin, since its documents can script one another.
+    A frame keeps only the rights that all its documents share, since the old one may still run after the next has been
+    sent. So does an origin, since its documents can script one another.
     """
 
     def __init__(self) -> None:

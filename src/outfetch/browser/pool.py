@@ -31,6 +31,8 @@ _WATCH_SECONDS = 0.2
 
 
 class Browser:
+    """Lends out tabs of one shared browser, which it starts on demand and ends when idle."""
+
     def __init__(self, setting: str | None, sandbox: bool) -> None:
         self.program: Path | None = None
         """The last one that started."""

@@ -54,7 +54,7 @@ _DISABLED_FEATURES = (
     # On Windows, these ask whether the account has a password, by trying to log on with none. See profile.py.
     "AutofillAiWalletPrivatePasses",
     "AutofillAmbientAutofill",
-    # The rest start processes that no page needs, at two thirds of a page's whole cost.
+    # The rest start processes that no page needs, and that took two thirds of the cost of rendering a page.
     "BackForwardCache",
     "InitialWebUI",
     "PreloadTopChromeWebUI",
@@ -192,7 +192,7 @@ class Process:
 
 
 def _is_mapped(uid: int) -> bool:
-    """False in a user namespace that does not map `uid`."""
+    """Whether this user namespace maps `uid`, so that a process can run as that user."""
     uid_map = Path("/proc/self/uid_map")
     if not uid_map.exists():
         return True
@@ -255,7 +255,7 @@ def _killer(child: subprocess.Popen[bytes]) -> Callable[[], object]:
 
 
 def _end(child: subprocess.Popen[bytes], kill: Callable[[], object], profile: Profile) -> None:
-    """The profile is thrown away, so there is nothing that an orderly exit would save."""
+    """Kills the browser without an orderly exit, since its profile is thrown away."""
     with contextlib.suppress(OSError):
         kill()
     with contextlib.suppress(subprocess.TimeoutExpired):

@@ -24,6 +24,8 @@ _LOCAL_STATE = {"password_manager": {"os_password_blank": False, "os_password_la
 
 
 class Profile:
+    """A temporary browser profile, locked for as long as it is in use."""
+
     def __init__(self, program: Path, owner: tuple[int, int] | None) -> None:
         """`owner` is the user and group that the browser will run as, if they are not ours."""
         parent = _parent_folder(program, shared=owner is not None)
@@ -76,7 +78,7 @@ def _sweep(parent: Path) -> None:
 
 
 def _remove(root: Path) -> bool:
-    """The log goes last, so that a folder that is only half removed is still swept."""
+    """Removes a profile. Its log goes last, so that the next start still finds a half-removed one."""
     with contextlib.suppress(OSError):
         _remove_socket(root / "home/profile/SingletonSocket")
     shutil.rmtree(root / "home", ignore_errors=True)

@@ -37,6 +37,8 @@ _LATE = "it did not finish in time. Its scripts may never end; if they are only 
 
 
 class Renderer:
+    """Runs a fetched page in the browser, and converts the HTML that results."""
+
     def __init__(self, client: GuardedClient, settings: Settings) -> None:
         self._client = client
         self._settings = settings
@@ -96,25 +98,25 @@ class Renderer:
 
 
 def _final_url(served: Url, location: str) -> Url:
-    """Many a page writes the section in view into its fragment. Only a route there says what the page is."""
+    """The URL to report. Many pages put the section on screen in their fragment, so only a hash route counts."""
     shown = parse_location(location, served)
     return served if shown.resource == served.resource and not shown.fragment.startswith(("/", "!")) else shown
 
 
 def _source(shown: Snapshot, *, is_app: bool) -> bytes:
-    """The mark tells the reader that scripts have run, and whether they wrote all of the page."""
+    """The HTML to convert. `data-rendered` tells the reader that scripts ran, and whether they wrote all of it."""
     start = f'<html lang="{html.escape(shown.language)}" data-rendered="{"app" if is_app else "page"}">'
     return f"<!doctype html>{start}{shown.html}".encode(errors="replace")
 
 
 def _with_scripts_run(document: Document) -> Document:
-    """The reader takes any nearly empty page for a shell, which a rendered one is not."""
+    """Drops the note "needs JavaScript", which the reader gives any nearly empty page, even a rendered one."""
     notes = tuple(note for note in document.notes if note != blocked_pages.NEEDS_JAVASCRIPT)
     return replace(document, notes=notes if notes or document.content else (blocked_pages.NO_TEXT,), needs_script=False)
 
 
 def _notes(requests: Subrequests, traffic: Traffic, outcome: Outcome, shown: Snapshot, held: Withheld) -> Iterator[str]:
-    """They give counts and never a host or URL, which the page could fill with words of its own."""
+    """Notes on what the page may lack. They give counts, never a host or URL, which the page could choose."""
     gaps = [f"{count} of its requests {reason.value}" for reason, count in requests.dropped.items()]
     if traffic.is_capped:
         gaps.append(f"it went past the limit of {MAX_REQUESTS} requests")

@@ -1,4 +1,4 @@
-"""Answers the requests of one rendered page, each through the gate, and keeps count of those that it could not."""
+"""Answers the requests of one rendered page through the guarded client, and counts those that it could not."""
 
 import asyncio
 import contextlib
@@ -50,11 +50,15 @@ class DropReason(Enum):
 
 
 class _Lost(Exception):
+    """A request was dropped, for `reason`."""
+
     def __init__(self, reason: DropReason) -> None:
         self.reason = reason
 
 
 class Subrequests:
+    """Fetches what one rendered page asks for, within that page's rights and limits."""
+
     def __init__(self, client: GuardedClient, settings: Settings, static: Fetched, named: Url) -> None:
         """`static` is the page as it was fetched without a browser, and `named` the URL that the caller gave."""
         self._client = client
@@ -90,12 +94,12 @@ class Subrequests:
         return None
 
     def _count(self, request: Request, reason: DropReason) -> None:
-        # A page without one of its style sheets has all of its words.
+        # A missing style sheet costs no text, so it counts only if the guard refused it.
         if request.type != "Stylesheet" or reason is DropReason.REFUSED:
             self.dropped[reason] += 1
 
     def _replay(self, request: Request, static: Received) -> Reply:
-        """The page itself, which need not be asked for twice."""
+        """Answers the request for the page itself from the copy that was already fetched."""
         if request.url == static.url.resource:
             rights = self._rights(static.clearance, secret=not static.left_origin)
             self._permissions.record(request, rights, is_redirect=False)
@@ -136,7 +140,7 @@ class Subrequests:
         return self._masked(reply) if secret else reply
 
     def _masked(self, reply: Reply) -> Reply:
-        """A server may echo the secret, and a redirect or the page's scripts could then take it anywhere."""
+        """Masks the secret if the server echoed it, or a redirect or the page's scripts could take it anywhere."""
         mask = partial(masked, self._settings, self._named)
         return Reply(reply.status, [(name, mask(value)) for name, value in reply.headers], mask(reply.body))
 

@@ -47,7 +47,7 @@ class Probe(NamedTuple):
 
 
 class Withheld(NamedTuple):
-    """How many things of each kind show less than they hold."""
+    """Counts the lists, sections and canvases whose content could not all be read."""
 
     lists: int = 0
     sections: int = 0

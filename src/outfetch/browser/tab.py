@@ -14,6 +14,8 @@ _ATTACHED_TARGETS = [{"type": "iframe"}, {"type": "worker"}]
 
 
 class Tab:
+    """One page in the browser: opens, navigates and closes it, and attaches to its frames and workers."""
+
     page: Session
 
     def __init__(self, connection: Connection, traffic: Traffic) -> None:
@@ -64,7 +66,7 @@ class Tab:
             self.lost_frames += 1
 
     def _attach(self, session_id: str, *, has_document: bool) -> Session:
-        """A new frame or worker is paused until the last of these commands, and the browser runs them in order."""
+        """Sets up a new frame or worker. It stays paused until the last command, and the browser runs them in order."""
         self._sessions[session_id] = session = self.connection.attach(session_id, self._on_event)
         if has_document:
             session.send("Fetch.enable")

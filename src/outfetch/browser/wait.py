@@ -33,7 +33,7 @@ class Outcome(NamedTuple):
 async def settle(tab: Tab, ends: float) -> Outcome:
     """Waits until the page is done, or until `ends` on the monotonic clock."""
     traffic = tab.traffic
-    # What unfolding brings out may take long to draw, and must not cost the page that there is.
+    # Unfold only in the first half of the time: what it brings out may be slow to draw, and the page must not time out.
     unfolding_ends = (time.monotonic() + ends) / 2
     last, news, count = Probe(), 0, 0
     quiet = idle = with_content = hurries = unfoldings = 0

@@ -50,7 +50,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 
 
 def _greeting(address: str, port: int, token: Token) -> str:
-    """Never holds the token: even a terminal may be recorded, by a container's log or by an agent's shell."""
+    """The start-up message. It never holds the token, since a container's log or an agent may record it."""
     reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
     return (
         f"Serving MCP at http://{bracketed(address)}:{port}/mcp\n"

@@ -18,6 +18,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser that takes no abbreviated flags, and keeps secrets out of its errors."""
+
     def __init__(self, **options: Any) -> None:
         # No abbreviations: a later flag would make them ambiguous and break scripts.
         super().__init__(**{"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False, **options})
@@ -48,6 +50,8 @@ class StatusLine:
 
 
 class _LogHandler(logging.Handler):
+    """Writes log records to standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
         elapsed = f"[{record.relativeCreated / 1000:.3f} s] " if record.levelno < logging.WARNING else ""
         warn(elapsed + self.format(record))

@@ -20,9 +20,9 @@ from outfetch.runtime.tasks import Background
 from outfetch.urls.url import Url
 from outfetch.workers.offload import offload
 
-# The lists of pages get a head start, so that a small max_pages is not spent before they come.
+# llms.txt and sitemaps get a head start, so that a small max_pages is not spent before they arrive.
 _HEAD_START_SECONDS = 3.0
-# Where a Crawl-delay leaves time for fewer requests than this, the pages come before the lists.
+# If a Crawl-delay leaves time for fewer requests than this, pages are fetched before llms.txt and sitemaps.
 _FEW_REQUESTS = 20
 # A sitemap lists every page, the least useful too, so its pages count as further away than those of llms.txt.
 _SITEMAP_DEPTH = 2
@@ -50,7 +50,7 @@ class Plan(NamedTuple):
 
 
 class Crawl:
-    """`max_pages` counts the pages that are asked for, read or not. Forbidden ones are free."""
+    """One crawl of a site's folder. `max_pages` counts the pages asked for, read or not, but no forbidden ones."""
 
     def __init__(
         self, plan: Plan, first: Visited, page_loader: PageLoader, page_lists: PageLists, politeness: Politeness
@@ -74,7 +74,7 @@ class Crawl:
         return self.stats.notes(folder)
 
     async def pages(self) -> AsyncGenerator[CrawledPage, None]:
-        """Close it to end the crawl. The tally is whole after that."""
+        """Yields each page as it is read. Close it to end the crawl; the stats are complete after that."""
         tasks = Background()
         try:
             start = self.first.fetched

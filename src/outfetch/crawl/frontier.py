@@ -1,6 +1,6 @@
 """The pages that a crawl knows of and has not read, the most promising first.
 
-A page's promise comes from the words of the links to it and of its path, from how well the pages that link to it
+A page's priority comes from the words of the links to it and of its path, from how well the pages that link to it
 matched, and from what kind of page its path suggests. With no query only the last remains.
 """
 
@@ -17,7 +17,7 @@ MAX_CANDIDATES = 50_000
 # For each term of the query that a text has: the term's number, and the worth of its match.
 Hits = tuple[tuple[int, float], ...]
 
-# Beside 1 for a link that has every word of the query.
+# Weights in a page's priority. A link that has every word of the query counts 1.
 OTHER_LINKS = 0.5
 INHERITED = 0.6
 CONTENTS = 0.35
@@ -61,8 +61,11 @@ class Candidate:
 
 
 class Frontier:
-    """Invariant: each candidate that is not taken has an entry in the heap, at least as high as its promise was
-    when the terms were last weighed."""
+    """A priority queue of the pages that are still to be read.
+
+    Invariant: each candidate that is not taken has an entry in the heap, at least as high as its priority was when the
+    terms were last weighed.
+    """
 
     def __init__(self) -> None:
         self.candidates: dict[str, Candidate] = {}
@@ -116,7 +119,7 @@ class Frontier:
         return [candidate for candidate in self.candidates.values() if not candidate.taken]
 
     def _weigh_terms(self) -> None:
-        """A word that few pages are known by tells the most."""
+        """Weighs each term by its rarity: the fewer candidates match it, the more it counts."""
         self._weighed_at = count = len(self.candidates)
         rarity = {term: math.log(1 + count / (holders + 1)) for term, holders in self._holders.items()}
         total = sum(sorted(rarity.values())[-5:])
@@ -147,7 +150,7 @@ def _terms(links: frozenset[Hits]) -> set[int]:
 
 
 def _kind(candidate: Candidate) -> float:
-    """Indexes and the front pages of sections name many other pages."""
+    """The priority that a page gets from its path. Indexes and sections' front pages link to many other pages."""
     if _CONTENTS.search(candidate.key):
         return CONTENTS
     if is_side_page(candidate.key):

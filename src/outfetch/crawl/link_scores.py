@@ -1,4 +1,4 @@
-"""Turns a page, llms.txt or a sitemap into leads for the frontier. A page sets the cost, so this runs in a worker."""
+"""Scores the links of a page, llms.txt or a sitemap for the frontier. A page sets the cost, so it runs in a worker."""
 
 import re
 from collections import defaultdict
@@ -83,7 +83,7 @@ def unpack(links: str) -> list[list[str]]:
 
 
 def score_page(links: str, content: str, scope: Scope, query: str | None) -> PageScores:
-    """What a page with these packed links and this content tells a crawl that looks for `query`."""
+    """Scores a page's content and its packed links against `query`."""
     labels: dict[str, list[str]] = defaultdict(list)
     texts: dict[str, str] = {}
     for target, text, context in unpack(links):

@@ -23,7 +23,7 @@ _ABSENT = PageList("", (), 0)
 
 
 class PageLists:
-    """The lists that one crawl reads. `start` is its first page, and `named` the URL that the caller named."""
+    """Reads llms.txt and sitemaps for one crawl. `start` is its first page, and `named` the caller's URL."""
 
     def __init__(
         self,

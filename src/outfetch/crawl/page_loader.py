@@ -47,6 +47,8 @@ Outcome = Visited | Moved | Failed
 
 
 class _Redirected(Exception):
+    """Stops a fetch at a redirect to another page, which the crawl then treats as a link."""
+
     def __init__(self, to: Url) -> None:
         self.to = to
 
@@ -56,7 +58,7 @@ def new_cache(seconds: float) -> "Cache[Outcome]":
 
 
 class PageLoader:
-    """The page requests of one crawl. `named` is the URL that the caller named, and `query` has the format."""
+    """Fetches the pages of one crawl. `named` is the URL that the caller named, and `query` has the format."""
 
     def __init__(self, loader: Loader, politeness: Politeness, cache: Cache[Outcome], named: Url, query: Query) -> None:
         self._loader = loader
@@ -81,7 +83,7 @@ class PageLoader:
         return visited
 
     async def visit(self, url: Url, seconds: float, ends: float) -> Outcome:
-        """Raises Forbidden or MustWait. The page has `seconds`, once the host's pace lets it start."""
+        """Raises Forbidden or MustWait. The page has `seconds`, once the host's rate limit lets it start."""
         await self._politeness.check(url, self._named)
         key = (url.origin, page_key(url.target))
         if kept := self._kept(key):
@@ -147,7 +149,7 @@ class PageLoader:
             self._cache.put(self._full(key), outcome, weight(outcome.fetched.document) + 2 * len(outcome.links))
 
     def _full(self, key: tuple[object, ...]) -> tuple[object, ...]:
-        """The named origin is part of a key, since it decides whether allow_hosts and secrets were used."""
+        """Completes a cache key. The named origin decides whether allow_hosts and secrets were used, so it is in."""
         return (*key, self._named.origin, self._query.format, self._query.render)
 
 

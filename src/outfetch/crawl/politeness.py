@@ -1,4 +1,4 @@
-"""What a crawl owes to a site: its robots.txt, a few requests at a time, its Crawl-delay, and a pause after a 429.
+"""Keeps crawls polite: robots.txt, a few requests at a time, Crawl-delay, and a pause after a 429.
 
 All the calls of a session share this state, so two crawls of one host are together as gentle as one.
 """
@@ -44,7 +44,7 @@ class MustWait(Exception):
 
 
 class RateLimiter:
-    """When the next request to one host may start."""
+    """Decides when the next request to one host may start."""
 
     def __init__(self) -> None:
         self.crawl_delay = 0.0
@@ -92,6 +92,8 @@ class RateLimiter:
 
 
 class Politeness:
+    """Holds each origin's robots.txt and each host's rate limiter, for all the crawls of a session."""
+
     def __init__(self, loader: Loader) -> None:
         self._loader = loader
         least, most = _ROBOTS_SECONDS

@@ -23,7 +23,7 @@ class Robots(NamedTuple):
 
 def parse_robots(body: bytes) -> Robots:
     if len(body) > MAX_BYTES:
-        # Half of a rule would match more than the whole.
+        # Cut at a line's end, since half of a rule would match more than the whole.
         body = body[: max(body.rfind(b"\n", 0, MAX_BYTES), body.rfind(b"\r", 0, MAX_BYTES), 0)]
     rules = _AGENT_LINE.sub(_one_of_three_agents, "\n".join(body.decode("utf-8-sig", "replace").splitlines()))
     parsed = _parsed(rules)
@@ -35,7 +35,10 @@ def allows(rules: str, url: str) -> bool:
 
 
 def _one_of_three_agents(line: re.Match[str]) -> str:
-    """Protego would take "out" for "outfetch" and miss "outfetch/1.0", and its work is agents times rules."""
+    """Rewrites a User-agent line to name `*`, outfetch or "another".
+
+    Protego would take "out" for "outfetch" and miss "outfetch/1.0", and its work grows as agents times rules.
+    """
     agent = line[1].lower()
     return f"User-agent: {agent if agent in ('*', TOKEN) else 'another'}"
 

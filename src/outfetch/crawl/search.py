@@ -14,7 +14,7 @@ from outfetch.workers.offload import offload
 DEFAULT_CHARS = 6000
 # This bounds the time and the memory of ranking. Past it, the pages that match least are left out.
 MAX_RANKED_CHARS = 8_000_000
-# The gain of a passage on the page that matches best as a whole, and what is left of one in release notes.
+# The bonus for a passage on the page that matches best as a whole, and the factor for one in release notes.
 BEST_PAGE = 0.2
 SIDE_PAGE = 0.78
 
@@ -45,7 +45,7 @@ async def search(pages: list[CrawledPage], query: Query) -> Excerpt:
 
 
 def best_first(pages: list[CrawledPage]) -> list[Source]:
-    """By the words that each page has, so that the order in which they arrived changes nothing."""
+    """Sorts pages by the query's words that each has, so that their order of arrival changes nothing."""
     holders = Counter(term for page in pages for term, _ in page.hits)
     scores = [sum(worth * math.log(1 + len(pages) / holders[term]) for term, worth in page.hits) for page in pages]
     best = max(scores, default=0) or 1

@@ -28,7 +28,7 @@ _RANKING_SECONDS = 3.0
 
 
 class CrawlService:
-    """What a session's crawls share: their manners, and the pages and lists that they have read."""
+    """Runs a session's crawls, which share their rate limits and the pages and lists that they have read."""
 
     def __init__(self, loader: Loader, settings: Settings) -> None:
         self._loader = loader
@@ -39,10 +39,10 @@ class CrawlService:
         self._maps: Cache[tuple[Fetched, Document]] = Cache(settings.cache_seconds, 16_000_000)
 
     def robots_check(self, named: Url, deadline: Deadline) -> BeforeHop:
-        """Holds each hop of a URL that the caller named to robots.txt."""
+        """Returns a callback that checks the caller's URL, and each of its redirects, against robots.txt."""
 
         async def before_hop(url: Url) -> None:
-            # A refusal by the guard is the better message.
+            # The guard goes first: if both would refuse, its message is the more useful.
             await self._loader.client.check(url, deadline)
             deadline.doing = f"reading the robots.txt of {url.authority}"
             try:
@@ -54,7 +54,7 @@ class CrawlService:
         return before_hop
 
     async def crawl(self, named: Url, query: Query, max_pages: int, deadline: Deadline, *, timed: bool) -> Crawl:
-        """Reads the first page within the deadline of `deadline`. If `timed`, the whole crawl keeps to it."""
+        """Starts a crawl, and reads its first page within `deadline`. If `timed`, the whole crawl keeps to it."""
         timeout = self._settings.timeout
         page_loader = PageLoader(self._loader, self._politeness, self._pages, named, replace(query, start=0))
         always = self._settings.robots == "always"
@@ -68,7 +68,7 @@ class CrawlService:
         return Crawl(plan, first, page_loader, page_lists, self._politeness)
 
     async def answer(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt]:
-        """The first page, and the view of the site. The view's notes are all that the call has."""
+        """The first page, and the site's passages or map as an excerpt, which carries all the call's notes."""
         if query.format == "links":
             fetched, listed = await self._map(named, query, deadline)
             excerpt = await take_excerpt(listed, query, "", deadline)

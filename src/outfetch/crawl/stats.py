@@ -18,6 +18,8 @@ class Stop(Enum):
 
 @dataclass(slots=True)
 class CrawlStats:
+    """Counts the pages that a crawl read, failed to read or was forbidden, and words the notes about them."""
+
     read: int = 0
     cached: int = 0
     cut: int = 0

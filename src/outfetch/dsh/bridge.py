@@ -53,6 +53,8 @@ def serve() -> None:
 
 
 class Bridge:
+    """Reads the host's calls, runs them concurrently on the plugin, and writes each reply."""
+
     def __init__(self, write: Callable[[bytes], object]) -> None:
         self._write = write
         self._plugin: Plugin | None = None

@@ -24,6 +24,8 @@ _OWN_KEYS = {"python": values.optional_text, "provider": values.optional_text, "
 
 @dataclass(frozen=True, slots=True)
 class Row:
+    """The plugin's entry in a Harness profile, read as outfetch's settings."""
+
     settings: Settings
     given: Mapping[str, Any] = field(repr=False)
     """What the row itself sets, under our names."""
@@ -53,7 +55,7 @@ class Row:
 
 
 def _defaults() -> dict[str, object]:
-    """Near the stock provider's ways: it follows no redirect across origins, and trusts what Node trusts."""
+    """Defaults that follow the stock provider: no redirect to another site, and trust in what Node trusts."""
     authorities = os.environ.get("NODE_EXTRA_CA_CERTS", "")
     ca_file = authorities if Path(authorities).is_file() else None
     return {"redirects": "same-site", "ca_file": ca_file, "render": "auto"}

@@ -12,7 +12,7 @@ _STOCK_ID = re.compile(r"""\b(?:id|[A-Z_]*_ID)\s*[:=]\s*["'`]http["'`]|\bHttpFet
 
 
 def clashes(profile: Profile, rows: Mapping[str, ComposedRow]) -> list[str]:
-    """Each as a sentence that names the cause and the fix."""
+    """The conflicts in a profile, each as a sentence that names the cause and the fix."""
     if "web" not in rows or not rows["web"].enabled:
         return [
             f"The profile {profile.name} has no web service, so it cannot fetch. Choose another, such as web or sdk."

@@ -13,7 +13,7 @@ from outfetch.errors import Code, FetchError
 
 
 def install(profile: Profile, *, enable_tool: bool) -> bool:
-    """Whether anything changed. Every check comes before the first write."""
+    """Installs the plugin, and returns whether anything changed. Every check comes before the first write."""
     rows = profile.rows()
     if found := clashes(profile, rows):
         raise _refusal(" ".join(found))
@@ -29,7 +29,7 @@ def install(profile: Profile, *, enable_tool: bool) -> bool:
 
 
 def uninstall(profile: Profile) -> bool:
-    """Whether anything changed."""
+    """Removes the plugin, and returns whether anything changed."""
     if not profile.manifest_path.exists():
         return False
     old = files.read_text(profile.patch_path) if profile.patch_path.exists() else ""

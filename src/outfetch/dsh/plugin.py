@@ -27,7 +27,7 @@ _GUIDANCE = (
 )
 _STRING = {"type": "string"}
 _ANY_OBJECT = {"type": "object", "additionalProperties": True}
-# The stock tool's value, for programs that call the tool, and the words that go round the content.
+# The stock tool's result, for programs that call the tool, plus the text shown before and after the content.
 _PAGE_SCHEMA = {
     "type": "object",
     "additionalProperties": False,
@@ -51,6 +51,8 @@ _SMALLEST_STOCK_LIMIT_BYTES = 50_000
 
 
 class Plugin:
+    """Answers Harness's fetches and tool calls, with a session that follows dsh-system-proxy.json."""
+
     def __init__(self, row: Row, home: Path) -> None:
         self._row = row
         self._proxy_path = home / FILE_NAME

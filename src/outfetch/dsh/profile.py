@@ -46,6 +46,8 @@ _STOCK_PATCHES: dict[str, list[Patch]] = {
 
 @dataclass(slots=True)
 class Profile:
+    """Reads and writes one Harness profile's folder."""
+
     name: str
     home: Path
     manifest: dict[str, Any]
@@ -109,7 +111,7 @@ class Profile:
         return next((place for place in places if place.exists()), None)
 
     def rows(self) -> dict[str, ComposedRow]:
-        """As they are with the plugin installed."""
+        """The profile's rows, as they would be with the plugin installed."""
         names = self.bundles if PACKAGE in self.bundles else [*self.bundles, PACKAGE]
         layers = [Layer(name, self.bundle_patches(name)) for name in names]
         return compose(

@@ -24,6 +24,8 @@ _ROUTING = ("proxy_http", "proxy_https", "pac_url")
 
 @dataclass(frozen=True, slots=True)
 class ProxyFile:
+    """The contents of dsh-system-proxy.json, and the settings that follow from them."""
+
     settings: Mapping[str, Any] = field(repr=False)
 
     @classmethod

@@ -127,7 +127,7 @@ def _check_tool(profile: Profile, rows: Mapping[str, ComposedRow], report: Repor
 
 
 def _command(profile: Profile, named: object) -> list[str]:
-    """As bundle/launch.js chooses it."""
+    """The command that starts the child, chosen as bundle/launch.js does."""
     folder = profile.plugin_folder.resolve()
     if isinstance(named, str) and named.strip():
         python = str(Path(named.strip()).expanduser())

@@ -72,13 +72,13 @@ class Excerpt:
     """Where to read on, after a window that was cut or after a section."""
     outline: list[Heading] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    """About this view; the document has notes of its own."""
+    """About this excerpt; the document has notes of its own."""
     start: int | None = None
     """Where `content` starts in the document. None if it is not one stretch of it, as with `find`."""
 
 
 def excerpt_of(document: Document, query: Query, fragment: str = "", *, redirected: bool = False) -> Excerpt:
-    """`fragment` is still percent-encoded. `redirected` says that a server chose it, and not the caller."""
+    """Takes the part that `query` asks for. `fragment` is percent-encoded; if `redirected`, a server chose it."""
     if query.start and query.start >= len(document.content):
         return past_the_end(document, query)
     if query.find:
@@ -86,11 +86,11 @@ def excerpt_of(document: Document, query: Query, fragment: str = "", *, redirect
     if not fragment:
         return window(document, query, query.start)
 
-    # A note never quotes a server.
+    # The note leaves out a fragment that a server chose, since no note quotes a server.
     name = "the section that the redirect names" if redirected else fragment_name(fragment)
     # After a redirect the caller asked for the whole page, so the fragment only says where to start.
     span = None if redirected else section(document, fragment)
-    if span and (excerpt := _section_view(document, query, span, f"the section {name}")):
+    if span and (excerpt := _section_excerpt(document, query, span, f"the section {name}")):
         return excerpt
     if query.start:
         return window(document, query, query.start)
@@ -165,7 +165,7 @@ def matches_excerpt(document: Document, query: Query, text: str, *, more: bool) 
     return Excerpt(text, False, total, notes=notes)
 
 
-def _section_view(document: Document, query: Query, span: tuple[int, int], name: str) -> Excerpt | None:
+def _section_excerpt(document: Document, query: Query, span: tuple[int, int], name: str) -> Excerpt | None:
     """A section alone, and where to read on. None if it is the whole page, or if `query.start` lies outside it."""
     first, last = span
     if last >= len(document.content.rstrip()):

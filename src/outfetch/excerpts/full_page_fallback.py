@@ -23,7 +23,7 @@ def may_be_omitted(main: Document, words: str | None, fragment: str) -> bool:
 
 
 def is_omitted(main: Document, full: Document, words: str | None, fragment: str) -> bool:
-    """Whether it does."""
+    """Whether the full page answers `find`, or else the fragment, better than `main` does."""
     if not words:
         return bool(locate(full, fragment))
     kept = _best_line(_lines(main, links=True), words)

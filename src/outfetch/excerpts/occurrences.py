@@ -24,7 +24,7 @@ def main_terms(query: str) -> list[Term]:
 
 
 def occurrences(text: str, query: str) -> list[Occurrence]:
-    """In the order of the text."""
+    """Where the terms occur, in the order of the text."""
     folded = fold(text)
     return sorted(
         Occurrence(match.start(), number, strength)

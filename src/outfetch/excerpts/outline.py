@@ -9,7 +9,7 @@ from outfetch.text import shorten
 # Budgets are in UTF-8 bytes, the strictest measure that a host uses.
 MIN_BYTES = 700
 MAX_BYTES = 3000
-ENTRY_BYTES = 16  # The offset, indent and punctuation that a front puts round a title.
+ENTRY_BYTES = 16  # The offset, indent and punctuation that an interface puts round a title.
 TITLE_CHARS = 80
 
 

@@ -49,7 +49,7 @@ def window_end(text: str, start: int, budget: Budget) -> int:
     end = max(budget.reach(text, start), start + 1)
     if end >= len(text):
         return len(text)
-    # A block's end is worth up to half of the window; a lesser boundary is worth less.
+    # To end between blocks, give up at most half of the window; for a line, sentence or word, less.
     half, most = end - (end - start) // 2, end - (end - start) // 8
     return (
         _block_end(text, half, end)

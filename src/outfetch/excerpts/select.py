@@ -1,4 +1,4 @@
-"""Picks the view that suits a document and a fragment: some lines, a view of JSON, or the ordinary one."""
+"""Picks the excerpt that suits a document and a fragment: some lines, a part of JSON, or the ordinary one."""
 
 import re
 from dataclasses import replace

@@ -13,7 +13,7 @@ from outfetch.urls.ip import Address, Network
 
 
 class Kind(StrEnum):
-    """Each value completes the sentence "10.0.0.1 is ..."."""
+    """What an address is. Each value completes the sentence "10.0.0.1 is ..."."""
 
     PUBLIC = "public"
     PLACEHOLDER = "a fake-IP placeholder"

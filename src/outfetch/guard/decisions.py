@@ -15,7 +15,7 @@ class Route(StrEnum):
 
 
 class Assurance(StrEnum):
-    """Strongest first."""
+    """How sure the guard is that a request reached no private host, from the strongest."""
 
     PINNED = "pinned"
     WITNESSED = "witnessed"
@@ -55,6 +55,8 @@ class Rule(StrEnum):
 
 
 class Refusal(FetchError):
+    """The guard forbids a URL, by the rule that `rule` names."""
+
     def __init__(self, rule: Rule, message: str) -> None:
         super().__init__(Code.BLOCKED_URL, message)
         self.args = (rule, message)

@@ -63,7 +63,7 @@ def judge_records(
 ) -> Clearance:
     """Decide on a name that a forwarder or proxy will resolve. `fallback` holds the fallbacks' answers."""
     rule, chosen, why = _choose_answer(url, primary, fallback, policy, network)
-    # An answer that is partial or passed over vouches for nothing, but it is enough to refuse on.
+    # A partial or unused answer cannot allow a host, but a private record in it still refuses one.
     for answer in fallback if rule is Rule.SINKHOLE else (primary, *fallback):
         _check_answer(url, answer, primary, policy, network)
     if chosen is None:
@@ -110,7 +110,7 @@ def _check_answer(
 
 
 def _choose_way(by_name: Clearance, forwarded_name: ForwardedName) -> Clearance:
-    """By name or to the records: rules 7 and 8."""
+    """Chooses whether to connect by name or to the real addresses: rules 7 and 8."""
     # A forwarder or proxy on another machine would reach its own loopback.
     if loopback := tuple(record for record in by_name.records if listed_kind(record) is Kind.LOOPBACK):
         return by_name._replace(rule=Rule.ALLOW_LIST, route=Route.DIRECT, addresses=loopback, records=())
@@ -123,7 +123,7 @@ def _choose_way(by_name: Clearance, forwarded_name: ForwardedName) -> Clearance:
 
 
 def pinned(clearance: Clearance) -> Clearance:
-    """The same URL, to its records."""
+    """The same permission, but to connect to the real addresses and not by name."""
     assurance = Assurance.ALLOWED if clearance.assurance is Assurance.ALLOWED else Assurance.PINNED
     return clearance._replace(assurance=assurance, addresses=clearance.records)
 
@@ -131,7 +131,7 @@ def pinned(clearance: Clearance) -> Clearance:
 def judge_detour(
     dead: Clearance, fallback: Sequence[DnsAnswer], policy: Policy, network: LocalNetwork
 ) -> Clearance | None:
-    """Nothing comes from the primary resolver's addresses. Returns the way to the fallback's, if it has others."""
+    """For when the primary resolver's addresses are dead: permission to try the fallback's, if it has others."""
     url = dead.url
     for answer in fallback:
         records = network.without_noise(answer.records)
@@ -146,7 +146,7 @@ def judge_detour(
 
 
 def judge_unpinned(refused: Clearance, system: DnsAnswer, policy: Policy, network: LocalNetwork) -> Clearance:
-    """A proxy on another machine takes no address for https. Returns the way by name, unless that may lead inside."""
+    """For when a proxy on another machine takes no address: permission for https by name, if that is safe."""
     url = refused.url
     if refused.rule is Rule.SINKHOLE or policy.verify == "strict":
         raise messages.unpinned(url)
@@ -159,7 +159,10 @@ def judge_unpinned(refused: Clearance, system: DnsAnswer, policy: Policy, networ
 
 
 def _is_sinkhole(url: Url, primary: DnsAnswer, policy: Policy, network: LocalNetwork) -> bool:
-    """Whether the records are how a site fences foreigners out. From the user's own resolver they are a block."""
+    """Whether the records are loopback or unspecified, as some sites answer foreign resolvers.
+
+    From a resolver that the user chose, such records mean that it blocks the site, and are final.
+    """
     records = network.without_noise(primary.records)
     if (
         primary.chosen

@@ -11,16 +11,16 @@ from outfetch.guard.policy import Policy
 from outfetch.guard.rules import check_records
 from outfetch.urls.url import Url
 
-# These refuse for want of records, which a report makes up for. Every other refusal stands.
+# These refuse only because the records are unknown, which a report makes up for. Every other refusal stands.
 FOR_WANT_OF_RECORDS = frozenset({Rule.NO_RECORDS, Rule.AMBIGUOUS})
 
 
 def connection_to_open(
     url: Url, forwarded_name: ForwardedName | None, dns_decision: Clearance | Refusal
 ) -> Clearance | None:
-    """The connection to open, on which nothing may be sent before `judge_sighting`. None if it needs no report.
+    """The connection to open, on which nothing may be sent before `judge_report`. None if it needs no report.
 
-    `usual` is the verdict of the rules without a controller.
+    `dns_decision` is what the rules decided without a controller.
     """
     records = dns_decision.records if isinstance(dns_decision, Clearance) else ()
     if forwarded_name is None or (

@@ -22,6 +22,8 @@ class HostPattern(NamedTuple):
 
 
 class HostList(NamedTuple):
+    """One of the host lists, which finds the entry that matches a name or an address."""
+
     entries: tuple[HostPattern, ...] = ()
 
     def __bool__(self) -> bool:

@@ -11,6 +11,8 @@ from outfetch.urls.ip import Address, Network
 
 
 class LocalNetwork(NamedTuple):
+    """What is known of this network (own addresses, subnets, routers and pools), for classifying an address."""
+
     fake_ip: bool = True
     configured_pools: tuple[Network, ...] = ()
     discovered_pools: tuple[Network, ...] = ()

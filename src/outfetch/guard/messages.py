@@ -75,7 +75,7 @@ def fallback_record(url: Url, primary: DnsAnswer, fallback: DnsAnswer, address: 
 
 
 def led_nowhere_public(url: Url) -> Refusal:
-    """The same for an open private port and a closed one, so that it tells a page's author nothing of the LAN."""
+    """One message for an open private port and a closed one, so that a page's author learns nothing of the LAN."""
     why = "the forwarder did not take its name to a public address, so nothing was sent"
     fix = (
         "Its DNS may give a private address, its rules may forbid the site, or its relay may be down. "

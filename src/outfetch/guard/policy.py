@@ -7,6 +7,8 @@ from outfetch.urls.ip import Network
 
 
 class Policy(Protocol):
+    """The part of Settings that the rules read, so that the guard need not import it."""
+
     @property
     def fake_ip(self) -> bool: ...
 

@@ -27,7 +27,7 @@ class Uplink(NamedTuple):
 
 
 class Interfaces(NamedTuple):
-    """Two that differ mean that the network has changed."""
+    """A snapshot of the machine's adapters. If two snapshots differ, the network has changed."""
 
     links: tuple[tuple[int, str], ...] = ()
     own: frozenset[Address] = frozenset()

@@ -11,6 +11,8 @@ _SIZE_LINE = re.compile(rb"0*([0-9a-fA-F]{1,15})[ \t]*(?:;.*)?")
 
 
 class Chunks:
+    """Reads one chunked body from a stream, piece by piece."""
+
     def __init__(self, stream: Stream) -> None:
         self.sound = True
         """Whether the framing was right, so that the connection may be used again."""

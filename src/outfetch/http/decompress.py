@@ -38,6 +38,8 @@ class _Layer(Protocol):
 
 
 class _Zlib:
+    """Decodes gzip or deflate."""
+
     errors: type[Exception] = zlib.error
 
     def __init__(self, coding: str, first_byte: int) -> None:
@@ -56,6 +58,8 @@ class _Zlib:
 
 
 class _Brotli:
+    """Decodes brotli."""
+
     def __init__(self) -> None:
         import brotli
 
@@ -73,6 +77,8 @@ class _Brotli:
 
 
 class _Zstd:
+    """Decodes one zstd frame."""
+
     def __init__(self) -> None:
         if sys.version_info >= (3, 14):
             from compression import zstd
@@ -93,6 +99,8 @@ class _Zstd:
 
 
 class _Decoder:
+    """Undoes one content coding, across all its gzip members or zstd frames."""
+
     def __init__(self, coding: str, host: str) -> None:
         if coding not in ("gzip", "deflate", "br", "zstd"):
             named = f"the content encoding {coding}" if re.fullmatch(r"\w{1,12}", coding) else "a content encoding"

@@ -53,7 +53,7 @@ class Checks:
 
 
 class Destination(NamedTuple):
-    """With no proxy, `addresses` are dialled. With one, it is asked for them, or for the name if there are none."""
+    """Where to connect. Without a proxy, to `addresses`; a proxy is asked for them, or for the name if none."""
 
     url: Url
     proxy: Proxy | None
@@ -72,6 +72,8 @@ class Destination(NamedTuple):
 
 
 class Dialler:
+    """Opens new connections: picks an address, tunnels through the proxy, and does the TLS handshake."""
+
     def __init__(self, backend: Backend, ca_file: str | None) -> None:
         self._backend = backend
         self._contexts = tls.Contexts(ca_file)

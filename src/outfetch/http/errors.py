@@ -9,7 +9,7 @@ from outfetch.errors import Code, FetchError
 
 
 class NetworkError(FetchError):
-    """`reason` says what happened, with no final dot, and `advice` what to do about it, in whole sentences."""
+    """A network failure. `reason` says what happened, with no final dot, and `advice` what to do, in sentences."""
 
     def __init__(self, reason: str, advice: str = "") -> None:
         self.reason, self.advice = reason.removesuffix("."), advice
@@ -17,7 +17,7 @@ class NetworkError(FetchError):
         self.args = (reason, advice)
 
     def with_advice(self, advice: str) -> Self:
-        """The same fault, with more advice after its own."""
+        """The same error, with more advice after its own."""
         error = copy.copy(self)
         NetworkError.__init__(error, self.reason, f"{self.advice} {advice}".strip())
         return error

@@ -55,7 +55,7 @@ def repair_head(head: bytes) -> tuple[bytes, bool]:
 
 
 class Http1Connection:
-    """Carries one exchange at a time, and so is its own Exchange."""
+    """An HTTP/1.1 connection. It carries one request at a time, and so is its own Exchange."""
 
     def __init__(self, stream: Stream, host: str) -> None:
         self._stream = stream

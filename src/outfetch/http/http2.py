@@ -43,6 +43,8 @@ if (_hpack_log := logging.getLogger("hpack")).level == logging.NOTSET:
 
 
 class Http2Connection:
+    """An HTTP/2 connection, which passes each frame to the exchange that it belongs to."""
+
     def __init__(self, stream: Stream, host: str) -> None:
         self.host = host
         self.h2 = h2.connection.H2Connection(h2.config.H2Configuration(validate_inbound_headers=False))
@@ -158,6 +160,8 @@ class Http2Connection:
 
 
 class Http2Exchange:
+    """One request and its response, on one stream of an HTTP/2 connection."""
+
     def __init__(self, connection: Http2Connection, stream_id: int, has_body: bool) -> None:
         self._connection = connection
         self._h2 = connection.h2

@@ -33,6 +33,8 @@ class Exchange(Protocol):
 
 
 class HttpConnection(Protocol):
+    """An open connection that can carry requests."""
+
     def begin(self, method: bytes, target: bytes, headers: Headers) -> Exchange:
         """Send a request's head. `headers` has no Host, which the connection supplies."""
 

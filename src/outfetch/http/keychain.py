@@ -35,6 +35,8 @@ _UTF8 = 0x08000100
 
 
 class Keychain:
+    """Reads trust settings from macOS's Security framework, through ctypes."""
+
     def __init__(self, security: str = _SECURITY, core_foundation: str = _CORE_FOUNDATION) -> None:
         self._security, self._core = ctypes.CDLL(security), ctypes.CDLL(core_foundation)
         for library, functions in ((self._security, _SECURITY_FUNCTIONS), (self._core, _CORE_FUNCTIONS)):

@@ -103,6 +103,8 @@ class Response(ResponseHead):
 
 
 class Pool:
+    """Keeps open connections, and sends each request on one that fits or on a new one."""
+
     def __init__(self, dialler: Dialler) -> None:
         self._dialler = dialler
         self._connections: dict[Hashable, list[_Connection]] = {}

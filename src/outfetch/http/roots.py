@@ -58,7 +58,7 @@ def system_intermediates() -> list[bytes]:
 
 
 def _system_verdicts() -> dict[bytes, bool]:
-    """Each certificate that the system has an opinion of, and whether it may vouch for a server."""
+    """Each certificate that the system has a trust setting for, and whether it may vouch for a server."""
     if sys.platform == "darwin":
         from outfetch.http.keychain import Keychain
 

@@ -17,6 +17,8 @@ _NESTED_TLS_BUG = sys.version_info < (3, 11, 8) or (3, 12) <= sys.version_info <
 
 
 class Stream(asyncio.Protocol):
+    """Reads and writes one connection, and keeps the bytes that have come but are not yet read."""
+
     _transport: asyncio.Transport
     _socket: asyncio.Transport
 

@@ -26,7 +26,7 @@ _CONTEXT_SECONDS = 3600
 
 
 class TlsOptions(NamedTuple):
-    """What sets one context apart from another."""
+    """The options that need a TLS context of their own."""
 
     protocols: tuple[str, ...] = ("h2", "http/1.1")
     dhe: bool = True

@@ -19,7 +19,7 @@ _TTL = ((socket.IPPROTO_IP, socket.IP_TTL), (socket.IPPROTO_IPV6, socket.IPV6_UN
 
 
 class TtlProbe:
-    """Starts at once, and never blocks. With `uplinks` it leaves by each of them, and otherwise by the usual route."""
+    """One non-blocking probe, started at once. It leaves by each of `uplinks`, or else by the usual route."""
 
     def __init__(self, address: Address, port: int, ttl: int, uplinks: Sequence[Uplink] | None) -> None:
         self.ports: set[int] = set()
@@ -32,7 +32,7 @@ class TtlProbe:
                 self._start(ttl, uplink)
 
     def reply(self) -> Reply:
-        """What has come back so far. Of several uplinks' replies, the one that says most against the address."""
+        """What has come back so far. Of several uplinks' replies, the one that most suggests the router."""
         for sock, reply in self._replies.items():
             if reply is Reply.SILENCE:
                 self._replies[sock] = self._read(sock)

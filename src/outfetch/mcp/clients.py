@@ -16,7 +16,7 @@ _LIMITS = {
 _CODEX_METADATA = "x-codex-turn-metadata"
 # For a model that it knows, Codex cuts at 48,000 bytes, and a script's output at 10,000 tokens of four bytes.
 _CODEX_KNOWN_MODEL_BYTES = 36_000
-# Each release knows other models, and to guess wrong loses text.
+# Each release of Codex knows other models, and a limit that is too high loses text.
 _CODEX_RELEASE = "0.177."
 _CODEX_MODELS = frozenset(
     {

@@ -100,7 +100,7 @@ class UrlChecker:
         return bool(self._unseen.get((proxy, url.name, url.as_https().port)))
 
     def give_up_watching(self, url: Url, proxy: Proxy | None, *, whole_route: bool = False) -> None:
-        """For a while, treat the forwarder or proxy as one on another machine."""
+        """For a while, stop relying on the TCP table for this host or route, so that its address is pinned."""
         self._unseen.put(proxy if whole_route else (proxy, url.name, url.as_https().port), True)
 
 

@@ -46,16 +46,16 @@ class Sniffed(Exception):
 
 
 class LeadsInside(Exception):
-    """The connection may lead to a private address."""
+    """The TCP table shows a connection to a private address, which may be ours."""
 
 
 class Unseen(Exception):
-    """There is no telling where the connection leads."""
+    """The TCP table does not show where the connection leads."""
 
 
 @dataclass(frozen=True, slots=True)
 class Instruments:
-    """What the checks of all connections share."""
+    """The probes and the system access that the checks of all connections share."""
 
     backend: Backend
     system: SystemResolver
@@ -68,7 +68,7 @@ class Instruments:
 
 
 class GuardChecks(Checks):
-    """For a URL that may lead anywhere, because the user said so. The other checks build on it."""
+    """The base of the checks. Alone, it serves a URL that the user's settings let lead anywhere."""
 
     def __init__(self, checked: CheckedUrl, clearance: Clearance, instruments: Instruments) -> None:
         self.clearance = clearance
@@ -115,7 +115,7 @@ class PinnedChecks(GuardChecks):
     async def connected(self, stream: Stream, peer: Address | None) -> None:
         url, seconds = self.clearance.url, time.monotonic() - self._started
         address = peer or self.clearance.records[0]
-        # A forwarder says "connected" before it has dialled, so behind one only the handshake is word from the host.
+        # A forwarder accepts before it has dialled, so behind one only the TLS handshake shows that the host replied.
         forwarded = self.clearance.route is not Route.DIRECT or self._instruments.backend.enters_tun(address)
         if url.scheme == "http" or not forwarded:
             await self._check_router([address], heard_from=not forwarded)
@@ -132,7 +132,7 @@ class PinnedChecks(GuardChecks):
             self._alive.set()
 
     async def failed(self) -> None:
-        """No connection was had. Raises if the reason that the caller would give may describe a private service."""
+        """Called when connecting fails. Raises if the router or a sniffer may be why, as the error must not tell."""
         await self._check_router(self.clearance.records, heard_from=False)
         await self._check_sniffer()
 

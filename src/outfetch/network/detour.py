@@ -38,7 +38,7 @@ class Detour:
         self._dead.clear()
 
     async def send(self, checked: CheckedUrl, clearance: Clearance, send_to: SendTo, *, repeatable: bool) -> Sent:
-        """`send_to` sets its event once the address has shaken hands, after which it is only slow."""
+        """Sends to whichever set works. `send_to` sets its event after the handshake, which shows that set alive."""
         key = (clearance.url.origin, checked.proxy, clearance.addresses)
         errors: list[NetworkError] = []
         alive = asyncio.Event()

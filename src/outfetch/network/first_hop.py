@@ -68,7 +68,7 @@ class FirstHopProber:
             self._early[key] = probe, asyncio.get_running_loop().call_later(5, lambda: self._take_early(key).close())
 
     async def role(self, address: Address, port: int, *, heard_from: bool = False) -> FirstHop:
-        """`heard_from` says that the address has replied on a connection that was opened after `start`."""
+        """What the first router does with the address. `heard_from`: it has replied on a connection since `start`."""
         key = (address, port)
         if found := self._found.get(key):
             return found
@@ -118,7 +118,7 @@ class FirstHopProber:
         return FirstHop.INTERCEPTS
 
     async def _ask_control(self, target: TtlProbe, address: Address, port: int) -> Reply:
-        """The control's reply, unless the target's makes it needless."""
+        """The reply to a probe of a nearby address, for comparison, unless the target's reply settles the matter."""
         # Behind a NAT in user space every address is answered for, and every control is silent.
         waits = self.reports_expiry or time.monotonic() > self._control_silent_until
         seconds = REPLY_SECONDS if waits else 0

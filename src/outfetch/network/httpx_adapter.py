@@ -12,7 +12,7 @@ from outfetch.urls.url import parse_url
 
 
 class _TransportError(FetchError, httpx2.TransportError):
-    """Both kinds at once, so that code written for either catches it."""
+    """Both a FetchError and httpx2's TransportError, so that code written for either catches it."""
 
     def __init__(self, code: str, message: str) -> None:
         httpx2.TransportError.__init__(self, message)
@@ -40,6 +40,8 @@ def from_httpx(request: httpx2.Request) -> Request:
 
 
 class _Body(httpx2.AsyncByteStream):
+    """Presents a response's body as the stream that httpx2 expects."""
+
     def __init__(self, response: Response) -> None:
         self._response = response
 
@@ -60,6 +62,8 @@ def to_httpx(response: Response) -> httpx2.Response:
 
 
 class _UnguardedTransport(httpx2.AsyncBaseTransport):
+    """An httpx2 transport for an endpoint that the user configured, which the guard does not judge."""
+
     def __init__(self, client: GuardedClient) -> None:
         self._client = client
 

@@ -245,9 +245,10 @@ class Sender:
     async def _raise_public_failure(
         self, call: Call, failed: Clearance, reporter: "ConnectionReporter | None" = None
     ) -> None:
-        """A connection by name has failed, and why may describe a private service. Raise what the address itself gives.
+        """After a connection by name has failed, raise the error that the public address gives.
 
-        No request is sent, since the forwarder's rules may be what forbids the name.
+        The first error may describe a private service. No request is sent, since the forwarder's rules may be what
+        forbids the name.
         """
         if not failed.records:
             return

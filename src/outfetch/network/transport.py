@@ -59,6 +59,8 @@ class GuardedTransport(httpx2.AsyncBaseTransport, httpx2.BaseTransport):
 
 
 class _BlockingBody(httpx2.SyncByteStream):
+    """Presents an async body as a blocking stream, for `httpx2.Client`."""
+
     def __init__(self, portal: BlockingPortal, body: httpx2.AsyncByteStream) -> None:
         self._portal = portal
         self._body = body

@@ -18,6 +18,8 @@ from outfetch.urls.url import Url, parse_url
 
 
 class UnguardedClient:
+    """Sends requests with no guard. Never give it a URL that a caller or a page supplied."""
+
     def __init__(self, backend: Backend, dialler: Dialler, pool: Pool, user_agent: str) -> None:
         self.headers = [(b"User-Agent", user_agent.encode())]
         self._backend = backend
@@ -39,7 +41,7 @@ class UnguardedClient:
         return Destination(url, proxy, addresses)
 
     async def download(self, text: str, max_bytes: int) -> bytes:
-        """A PAC script. It decides the routes, so it takes none."""
+        """Downloads a PAC script. The script decides the proxies, so this uses none."""
         first = parse_url(text)
         user = unquote(urlsplit(text).netloc.rpartition("@")[0]) if first.has_credentials else ""
 

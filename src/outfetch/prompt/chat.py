@@ -37,6 +37,8 @@ _SHORTEST_SECRET = 6
 
 
 class ChatEndpoint:
+    """Asks the configured model one question, and keeps its key out of every error."""
+
     def __init__(self, settings: Settings, client: Callable[[], httpx2.AsyncClient]) -> None:
         if not settings.model_url or not settings.model:
             missing = [name for name in ("model_url", "model") if not getattr(settings, name)]

@@ -13,6 +13,8 @@ SIMPLE_NAMES = "<local>"
 
 
 class _Rule(NamedTuple):
+    """One entry of a bypass list."""
+
     hosts: str | IPv4Network | IPv6Network
     """A name, perhaps with wildcards, or a range."""
     scheme: str | None
@@ -29,7 +31,7 @@ class _Rule(NamedTuple):
 
 
 class Bypass:
-    """Ranges match IP literals alone, since a look-up would tell the local DNS what is being fetched."""
+    """The hosts that skip the proxy. Ranges match only IP literals, since a look-up would show DNS the name."""
 
     def __init__(self, text: str = "", *, subdomains: bool = True, inverted: bool = False) -> None:
         """With `subdomains`, a plain name covers those under it. An `inverted` list names the hosts to proxy."""

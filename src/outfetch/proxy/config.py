@@ -23,6 +23,8 @@ ProxyChoice = Proxy | Unusable | None
 
 @dataclass(frozen=True, slots=True)
 class Detected:
+    """The proxy settings that were found in the environment or the system."""
+
     source: Source = "none"
     http: ProxyChoice = None
     https: ProxyChoice = None

@@ -11,6 +11,8 @@ DEFAULT_NO_PROXY = "localhost,127.0.0.1,.local"
 
 @dataclass(frozen=True, slots=True)
 class Effective:
+    """The proxy that is in effect: outfetch's own settings, over the detected ones."""
+
     overrides: Overrides
     detected: Detected
 

@@ -26,7 +26,7 @@ _FALLBACK_NOTE = (
 
 
 class Router:
-    """Asks outfetch's settings, then the environment or the system, which it reads again as they may change."""
+    """Chooses a URL's proxies: by outfetch's settings, then by the environment's or the system's current ones."""
 
     def __init__(
         self,

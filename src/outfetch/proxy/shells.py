@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 
 class UnquotableError(ValueError):
-    """The message names the character, and never the value."""
+    """A value cannot be quoted for this shell. The message names the character, and never the value."""
 
 
 @dataclass(frozen=True, slots=True)
 class Shell:
+    """One shell's syntax for setting variables and for running a command's output."""
+
     name: str
     quote: Callable[[str], str]
     assignment: Callable[[str, str], str]

@@ -1,8 +1,8 @@
-"""Time limits that count only the time in which this process was able to listen.
+"""Time limits that count only the time in which this process was awake, and so able to hear a reply.
 
 The guard falls back to a weaker check when a server is silent. If a busy event loop, a stopped process or a sleeping
-machine counted as the server's silence, load could weaken the guard. A call's own deadline is in real time, so a
-stall that never ends fails the call.
+machine counted as the server's silence, load could weaken the guard. A call's own deadline is in real time, so a stall
+that never ends fails the call.
 """
 
 import asyncio
@@ -51,7 +51,7 @@ class _Limit:
 
 
 async def awake_timeout(seconds: float, work: Start[T]) -> T:
-    """Await `work()`, or raise TimeoutError after `seconds` of listening. If it fails after a stall, start it again."""
+    """Await `work()`, or raise TimeoutError after `seconds` awake. If it fails after a stall, start it again."""
     while True:
         limit = _Limit(seconds)
         try:
@@ -61,7 +61,7 @@ async def awake_timeout(seconds: float, work: Start[T]) -> T:
                 raise
 
 
-async def wait_patiently(seconds: float, *tasks: asyncio.Task[Any]) -> None:
-    """Wait until all the tasks are done, or for `seconds` of listening. The tasks run on."""
+async def awake_wait(seconds: float, *tasks: asyncio.Task[Any]) -> None:
+    """Wait until all the tasks are done, or for `seconds` awake. The tasks run on."""
     with contextlib.suppress(TimeoutError):
         await _Limit(seconds).run(lambda: asyncio.wait(tasks))

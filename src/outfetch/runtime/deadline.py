@@ -12,6 +12,8 @@ from outfetch.errors import Code, FetchError
 
 @dataclass(slots=True)
 class Deadline:
+    """Enforces one call's timeout, and records the current step for the error's message."""
+
     doing: str = "starting"
     """Completes "Timed out while ..."."""
     advice: str = ""

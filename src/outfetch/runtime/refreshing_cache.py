@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Refreshing(Generic[T]):
-    """After `seconds` the value is reloaded in the background. After twice that, callers wait for the reload."""
+    """One cached value. After `seconds` it is reloaded in the background; after twice that, callers wait."""
 
     def __init__(self, load: Callable[[], Awaitable[T]], seconds: float) -> None:
         self._load = load

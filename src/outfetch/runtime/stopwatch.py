@@ -4,6 +4,8 @@ import time
 
 
 class Stopwatch:
+    """Measures the milliseconds since it was made."""
+
     def __init__(self) -> None:
         self._started = time.monotonic()
 

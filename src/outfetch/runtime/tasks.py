@@ -35,7 +35,7 @@ class Background:
 
 
 class Lookups(Generic[T]):
-    """Concurrent callers share one look-up, and its result is kept for as long as it says."""
+    """Caches look-ups, each for as long as its result says. Concurrent callers share one."""
 
     def __init__(self, background: Background) -> None:
         self._background = background

@@ -10,7 +10,7 @@ T = TypeVar("T")
 
 
 async def in_thread(function: Callable[..., T], *arguments: object) -> T:
-    """Unlike asyncio.to_thread, a call that hangs does not keep the process from exiting."""
+    """Runs a blocking call in a thread. Unlike with asyncio.to_thread, a hung call does not block the exit."""
     return await start_thread(function, *arguments)
 
 

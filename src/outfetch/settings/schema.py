@@ -36,6 +36,8 @@ def _setting(default: object, parse: Callable[[object], object], summary: str) -
 
 @dataclass(frozen=True, slots=True)
 class Settings:
+    """The checked value of every setting. Each field carries its default, its parser and its help text."""
+
     fake_ip: bool = _setting(True, values.boolean, "accept a fake-IP forwarder's placeholder answers")
     fake_ip_ranges: tuple[Network, ...] = _setting((), values.pools, "the only pools to accept, per address family")
     probe_domain: str = _setting("example.com", values.domain, "where pool discovery probes; empty turns it off")
@@ -106,7 +108,7 @@ class Settings:
             **_parse(overrides or {}, ""),
         }
         if "doh_urls" in given or given.get("verify", "auto") != "auto":
-            # This user has chosen who is asked about their names.
+            # A user who chose the resolvers or the strictness gets no default fallback that they did not ask for.
             given.setdefault("fallback_doh_urls", ())
         settings = cls(**given)
         if unused := set(others).difference(settings.secret_variables):

@@ -218,7 +218,7 @@ def variable_name(value: object) -> str | None:
 
 
 def program(value: object) -> str | None:
-    """Not checked here: a browser that is missing costs a note on the pages that need it, not every command."""
+    """A program's path. It may be missing: that costs a note on the pages that need it, not every command."""
     return os.path.expanduser(_path_text(value).strip('"')) or None  # noqa: PTH111 (as in existing_file)
 
 

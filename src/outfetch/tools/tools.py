@@ -27,6 +27,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Tool:
+    """One tool that a model can call: its name, description and arguments."""
+
     name: str
     title: str
     description: str
@@ -35,7 +37,7 @@ class Tool:
     open_world: bool = False
 
     def schema(self, *, has_model: bool) -> dict[str, Any]:
-        """Every word of it is paid for in every conversation, so `prompt` is listed only where it can work."""
+        """The JSON schema. Each word costs tokens in every conversation, so `prompt` is listed only if it works."""
         listed = {name: value for name, value in self.parameters.items() if has_model or name != "prompt"}
         schema: dict[str, Any] = {"type": "object", "properties": listed}
         if len(listed) == len(self.parameters):

@@ -28,6 +28,8 @@ _EXAMPLE = "write it like http://127.0.0.1:7890"
 
 @dataclass(frozen=True, slots=True)
 class Proxy:
+    """A proxy's protocol, address and credentials."""
+
     scheme: Scheme
     host: str
     """An IPv6 address has no brackets."""

@@ -1,4 +1,4 @@
-"""The witness's client, against controllers that misbehave. test_wall.py has the real ones."""
+"""The client of the forwarder's API, against controllers that misbehave. test_wall.py has the real ones."""
 
 import asyncio
 import contextlib
@@ -15,8 +15,8 @@ from outfetch.excerpts.excerpt import Query
 from outfetch.guard.decisions import Refusal, ReportUnavailable
 from outfetch.http.backend import Backend
 from outfetch.http.pool import Request
-from outfetch.network.forwarder import api as controller
 from outfetch.network.forwarder import connection_check
+from outfetch.network.forwarder.api import Controller
 from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import parse_url
@@ -128,7 +128,7 @@ async def silence(_):
     ],
 )
 async def test_with_no_answer_the_usual_rules_apply_with_a_note(lab, api, monkeypatch, path, reply, why):
-    monkeypatch.setattr(controller, "ANSWER_SECONDS", 0.2 if reply is silence else 5)
+    monkeypatch.setattr("outfetch.network.forwarder.api.ANSWER_SECONDS", 0.2 if reply is silence else 5)
     monkeypatch.setattr(connection_check, "SUSPICION_SECONDS", 0.1 if why == "does not list" else 5)
     monkeypatch.setattr(connection_check, "CONTROL_SECONDS", 0.1)
     api.routes[path] = reply
@@ -155,7 +155,7 @@ async def test_a_unix_socket_or_a_windows_pipe():
     loop = asyncio.get_running_loop()
     with tempfile.TemporaryDirectory() as folder:
         place = rf"\\.\pipe\outfetch-test-{os.getpid()}" if sys.platform == "win32" else f"{folder}/s"
-        client = controller.Controller(place, Settings(), Backend())
+        client = Controller(place, Settings(), Backend())
         with pytest.raises(ReportUnavailable, match="cannot be reached"):
             await client.get("/version")
         if sys.platform == "win32":

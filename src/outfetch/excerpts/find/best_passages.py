@@ -21,14 +21,14 @@ STRONG = 0.8
 SHORTLIST_CHARS = 40_000
 # Among many pages, how many excerpts may differ only in their numbers, as a banner with a date does.
 MAX_VARIANTS = 3
-# The gain of a passage for each neighbour that is chosen.
+# The bonus that a passage gets for each adjacent passage that is chosen.
 JOINED = 0.12
 PATH_CHARS = 70
 GAP = "\n\n"
 _NOT_WORDING = re.compile(r"\A#.*\n|\]\([^)\s]*+\)?|[\W_]")
 _DIGITS = re.compile(r"\d+")
 
-# Says where an offset is, to open a label.
+# Gives the start of an excerpt's label, from its offset.
 Place = Callable[[int], str]
 
 
@@ -164,7 +164,7 @@ class _Selection:
         return wording in self._said or self._variants[_DIGITS.sub("", wording)] >= MAX_VARIANTS
 
     def _priority(self, index: int) -> float:
-        """A long passage must earn its space, and one that extends an excerpt needs no label and reads better."""
+        """Favours short passages, and those that extend an excerpt, which need no label and read better."""
         passage = self._passages[index]
         weights = self._ranking.weights
         crowding = math.pow(weights.same_section, self._taken[passage.section] / 1000)

@@ -31,7 +31,7 @@ def shortlist(content: str, start: int, terms: list[Term], size: int) -> Shortli
         folded = folding(content)
         narrowed = False
         for term in sorted(terms, key=lambda term: term.supporting):
-            # Supporting terms are needed only to choose among the places of common words.
+            # Supporting terms are scanned for only when the main terms are too common to choose regions by.
             if term.supporting and narrowed:
                 break
             cells = _cells(term, content, folded, start)

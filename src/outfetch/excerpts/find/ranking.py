@@ -16,15 +16,15 @@ from outfetch.excerpts.find.stemming import STOP_WORDS, fold, stem
 from outfetch.excerpts.find.terms import Term, parse
 from outfetch.excerpts.find.weights import MANY_PAGES, ONE_PAGE, Weights
 
-# What a match is worth, beside 1 for one in the passage's own text.
+# Weights of a match elsewhere. One in the passage's own text counts 1.
 IN_HEADING = 0.5
 IN_LINK_TARGET = 0.1
 CARRIED_BACK = (0.25, 0.15, 0.09)
 # How a match fades over the passages after it.
 FADING = (1, 0.66, 0.44, 0.28, 0.2, 0.14)
-# The share of a passage's score that goes to one that it cannot be understood without.
+# A passage that another needs beside it, such as a table's head, gets this share of that one's score.
 COMPANION = 0.95
-# Each relative costs a scan. A long query has words enough of its own, and on a huge page the shortlist takes the time.
+# Each related word costs a scan, so they are left out for a long query, which needs none, and for a huge page.
 MAX_WORDS_WITH_RELATIVES = 12
 MAX_CHARS_WITH_RELATIVES = 400_000
 
@@ -138,7 +138,7 @@ class _Corpus:
         return counts, offsets
 
     def titled(self, query_letters: int) -> Iterator[tuple[int, float]]:
-        """Each passage that opens a section, with how nearly the terms so far have matched its heading, both ways."""
+        """Each passage that opens a section, with a score from 0 to 1 of how fully its heading and the query match."""
         for index, passage in enumerate(self._passages):
             if passage.path and passage.path[-1].start == passage.start:
                 title = passage.path[-1].title
@@ -177,7 +177,7 @@ class _Corpus:
 
 
 def _as_prose(text: str, weights: Weights) -> float:
-    """1 for prose, and less for links, whose pages say more, and for listings."""
+    """A factor for the score: 1 for prose, and less for links, whose pages say more, and for code."""
     linked, others = sum(map(len, _LINK.findall(text))), len(_LINK.sub("", text))
     is_listing = "```" in text or _SHORT_LINES.search(text) is not None
     return (1 - weights.links * linked / max(linked + others, 1)) * (1 - weights.listing * is_listing)
@@ -188,7 +188,7 @@ def _stem_letters(text: str) -> int:
 
 
 def _with_companions(scores: dict[int, float], passages: list[Passage], texts: list[str]) -> dict[int, float]:
-    """Raises what a good passage needs beside it: what follows its colon or question, and its table's head."""
+    """Raises the score of what a good passage needs: the text after its colon or question, and its table's head."""
     raised = dict(scores)
     head = None
     for index, text in enumerate(texts):

@@ -38,11 +38,11 @@ _PUNCTUATION = re.compile(r"\\+|[\W_]")
 _LETTERS = re.compile(r"[a-z]{0,40}")
 _ONE_CASE = re.compile(r"[A-Z]{0,40}(?![a-z])|[A-Z]?[a-z]{0,40}")
 
-# What a match is worth, beside 1 for the word itself.
+# Weights of inexact matches. The word itself counts 1.
 OTHER_FORM = 0.85
 PREFIX = 0.45
 INSIDE_A_WORD = 0.3
-# What a term is worth, beside 1 for a word.
+# Weights of other kinds of term. A word counts 1.
 PAIR = 0.5
 FRAGMENT = 0.3
 SYNONYM = 0.8
@@ -52,6 +52,8 @@ _CLOSEST = 0.7  # Two words are seldom more alike than this.
 
 @dataclass(frozen=True, slots=True)
 class Term:
+    """One thing to look for, such as a word, an identifier or a phrase, with its pattern and weight."""
+
     pattern: re.Pattern[str]
     """For folded text."""
     weight: float = 1.0
@@ -194,7 +196,7 @@ def _as_in_markdown(match: re.Match[str]) -> str:
 
 
 def _unspaced(text: str) -> Iterator[Term]:
-    """With no spaces to go by, short overlapping pieces stand for the words."""
+    """Terms for a script that has no spaces: short overlapping runs of characters stand for its words."""
     for run in (run for part in text.split() for run in _SCRIPT_RUN.finditer(part)):
         han, hangul, hiragana = run.groups()
         if han:

@@ -1,1 +1,1 @@
-"""Views of a JSON document: its shape, the value at a pointer, and the values that match."""
+"""Excerpts of a JSON document: its shape, the value at a pointer, and the values that match."""

@@ -1,4 +1,4 @@
-"""Chooses the view of a JSON document."""
+"""Chooses the excerpt of a JSON document."""
 
 from dataclasses import replace
 

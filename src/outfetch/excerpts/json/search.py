@@ -69,7 +69,7 @@ def best_values(text: str, query: str, budget: Budget, start: int = 0) -> BestPa
 
 
 def _padded(escape: re.Match[str]) -> str:
-    """The escaped characters themselves, in as much space as they took, so that offsets hold."""
+    """Decodes JSON's escapes, and pads each to its old length, so that offsets hold."""
     characters: str = json.loads(f'"{escape[0]}"') if len(escape[0]) > 2 else " "
     return characters.ljust(len(escape[0]))
 

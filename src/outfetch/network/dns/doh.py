@@ -20,7 +20,7 @@ from outfetch.http.errors import NetworkError, ProxyError, cause
 from outfetch.http.pool import Request
 from outfetch.network.dns.message import AAAA, A, NoAnswer, make_query, read_reply
 from outfetch.network.unguarded_client import UnguardedClient
-from outfetch.runtime.awake_timeout import awake_timeout, wait_patiently
+from outfetch.runtime.awake_timeout import awake_timeout, awake_wait
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Background, Lookups, race
 from outfetch.urls.ip import Address
@@ -45,7 +45,7 @@ _SILENCE = "no answer in time"
 
 @dataclass(eq=False, slots=True)
 class _Server:
-    """One server, by one route."""
+    """The health of one DoH server, as reached by one route."""
 
     url: Url
     proxy: Proxy | None
@@ -74,6 +74,8 @@ class _Lookup:
 
 
 class DohResolver:
+    """Looks names up on a list of DoH servers, caches the answers, and tracks which servers are down."""
+
     def __init__(
         self, urls: Sequence[str], unguarded: UnguardedClient, background: Background, *, chosen: bool = False
     ) -> None:
@@ -123,7 +125,7 @@ class DohResolver:
         self._under_way[name, proxy] = heard = _Lookup()
 
         async def ask(server: _Server) -> tuple[DnsAnswer, float]:
-            # A loser goes on in the background, or a dead first server would cost every look-up a stagger.
+            # A query that loses the race runs on, or a dead first server would delay every look-up.
             return await asyncio.shield(self._background.spawn(self._ask(server, name, heard)))
 
         attempts = [partial(ask, server) for server in self._by(proxy) if not server.down]
@@ -148,7 +150,7 @@ class DohResolver:
             return addresses, ttl
 
         queries = [self._background.spawn(query(kind)) for kind in (A, AAAA)]
-        await wait_patiently(_SUSPICION_SECONDS, *queries)
+        await awake_wait(_SUSPICION_SECONDS, *queries)
         if not any(each.done() and not isinstance(each.exception(), NoAnswer) for each in queries):
             self._suspect(server)
         await asyncio.wait(queries)

@@ -9,7 +9,7 @@ A probe resolves two random names, which only a forwarder answers. The invariant
    between the two: it must start after it.
 4. `pools` shrinks only when the first probe of a new period is answered. A failed probe changes nothing in it.
 5. Only the resolver's silence counts against a probe, never a stall of ours. Once probes hang, callers wait only
-   HUNG_PATIENCE for the next, and rule 3 is waived, until one is answered or the interfaces change.
+   HUNG_SECONDS for the next, and rule 3 is waived, until one is answered or the interfaces change.
 """
 
 import asyncio
@@ -24,7 +24,7 @@ from outfetch.errors import FetchError
 from outfetch.guard import fake_ip_ranges
 from outfetch.guard.addresses import nat64_prefixes, within
 from outfetch.http.backend import Backend
-from outfetch.runtime.awake_timeout import awake_timeout, wait_patiently
+from outfetch.runtime.awake_timeout import awake_timeout, awake_wait
 from outfetch.runtime.tasks import Background, Lookups
 from outfetch.urls.ip import Address, Network
 
@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 HOLD_SECONDS = 30.0
 PROBE_SECONDS = 2.0
 # A forwarder answers from memory. So where probes hang, later fetches wait only briefly for the next.
-HUNG_PATIENCE = 0.25
+HUNG_SECONDS = 0.25
 
 
 class Probe(NamedTuple):
@@ -43,6 +43,8 @@ class Probe(NamedTuple):
 
 
 class Discovery:
+    """Probes the system's DNS, and keeps the fake-IP pools and NAT64 prefixes that it finds."""
+
     def __init__(self, backend: Backend, background: Background, domain: str) -> None:
         self.pools: tuple[Network, ...] = ()
         self.nat64: tuple[Network, ...] = ()
@@ -97,7 +99,7 @@ class Discovery:
 
     def _start_probe(self) -> Probe:
         answered = self._background.spawn(self._run_probe())
-        waited = self._background.spawn(wait_patiently(HUNG_PATIENCE, answered)) if self._probes_hang else answered
+        waited = self._background.spawn(awake_wait(HUNG_SECONDS, answered)) if self._probes_hang else answered
         self._probe = Probe(answered, waited)
         return self._probe
 

@@ -14,7 +14,7 @@ from outfetch.guard.policy import Policy
 from outfetch.network.dns.doh import BUDGET_SECONDS, DohResolver
 from outfetch.network.dns.system import SystemResolver
 from outfetch.network.unguarded_client import UnguardedClient
-from outfetch.runtime.awake_timeout import awake_timeout, wait_patiently
+from outfetch.runtime.awake_timeout import awake_timeout, awake_wait
 from outfetch.runtime.tasks import Background
 from outfetch.settings.schema import DEFAULT_DOH_URLS, Settings
 from outfetch.urls.ip import Address
@@ -30,6 +30,8 @@ def _chosen(settings: Settings) -> bool:
 
 
 class RealRecordResolver:
+    """Asks the primary resolver for a name's real records, and a fallback only when needed."""
+
     def __init__(
         self, settings: Settings, system: SystemResolver, unguarded: UnguardedClient, background: Background
     ) -> None:
@@ -95,7 +97,7 @@ class RealRecordResolver:
             self._cut_off.discard(proxy)
         primary = self._background.spawn(self._primary.of(url.name, proxy))
         if proxy not in self._cut_off:
-            await wait_patiently(HEAD_START_SECONDS, primary)
+            await awake_wait(HEAD_START_SECONDS, primary)
         if primary.done():
             return primary.result(), None
         self._cut_off.add(proxy)

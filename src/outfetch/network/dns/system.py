@@ -22,6 +22,8 @@ ANSWER_SECONDS = 1.0
 
 
 class SystemResolver:
+    """Looks names up in the system's DNS, and keeps the LocalNetwork up to date."""
+
     def __init__(
         self, settings: Settings, backend: Backend, background: Background, on_change: Callable[[], None]
     ) -> None:

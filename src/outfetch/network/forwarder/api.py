@@ -46,6 +46,8 @@ class _LocalBackend(Backend):
 
 
 class Controller:
+    """A read-only client of the forwarder's REST API."""
+
     def __init__(self, place: str, settings: Settings, backend: Backend) -> None:
         """`place` is a URL, or the path of a socket or pipe."""
         if "://" not in place:
@@ -60,7 +62,7 @@ class Controller:
         await self._pool.aclose()
 
     async def get(self, path: str) -> dict[str, Any]:
-        """The JSON object at `path`. Raises NoWitness."""
+        """The JSON object at `path`. Raises ReportUnavailable."""
 
         async def exchange() -> tuple[int, bytes | None]:
             response = await self._unguarded.send(parse_url(self._url + path), None, Request(self._headers()))

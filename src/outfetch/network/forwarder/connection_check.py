@@ -21,7 +21,7 @@ from outfetch.http.errors import ConnectError
 from outfetch.http.stream import Stream
 from outfetch.network.forwarder.api import Controller
 from outfetch.network.unguarded_client import UnguardedClient
-from outfetch.runtime.awake_timeout import wait_patiently
+from outfetch.runtime.awake_timeout import awake_wait
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Background, Lookups
@@ -41,7 +41,7 @@ _DIRECT_TYPES = ("direct", "compatible")
 
 
 class ConnectionKey(NamedTuple):
-    """How to know a connection in the controller's list."""
+    """Identifies one of our connections in the controller's list."""
 
     url: Url
     proxy: Proxy | None
@@ -51,6 +51,8 @@ class ConnectionKey(NamedTuple):
 
 
 class ConnectionReporter:
+    """Finds one of our connections in the controller's list, and reports where it went."""
+
     def __init__(
         self, controller: Controller, controls: Sequence[Url], unguarded: UnguardedClient, background: Background
     ) -> None:
@@ -78,7 +80,7 @@ class ConnectionReporter:
         self._seen_by.clear()
 
     async def ready(self, proxy: Proxy | None) -> None:
-        """Raise NoWitness if there is no use in opening a connection by this route and asking about it."""
+        """Raise ReportUnavailable if there is no use in opening a connection by this route and asking about it."""
         if why := self._blind.get(proxy) or await self._health.get(None, self._ask_version):
             raise ReportUnavailable(why)
 
@@ -87,7 +89,7 @@ class ConnectionReporter:
         return ConnectionKey(url, proxy, addresses, self._last_listed)
 
     async def report(self, stream: Stream, key: ConnectionKey) -> ConnectionReport:
-        """Where `stream` leads. Raises NoWitness, or ConnectError if it closes first."""
+        """Where `stream` leads. Raises ReportUnavailable, or ConnectError if it closes first."""
         if seen := self._reports.get(stream):
             return seen
         url, stopwatch = key.url, Stopwatch()
@@ -108,7 +110,7 @@ class ConnectionReporter:
     async def _entry(self, stream: Stream, key: ConnectionKey) -> dict[str, Any]:
         listed = self._background.spawn(self._listed(stream, key))
         try:
-            await wait_patiently(SUSPICION_SECONDS, listed)
+            await awake_wait(SUSPICION_SECONDS, listed)
             if not listed.done() and key.proxy not in self._seen_by:
                 await self._control(listed, key.proxy)
             return await listed
@@ -116,7 +118,7 @@ class ConnectionReporter:
             listed.cancel()
 
     async def _control(self, listed: asyncio.Task[Any], proxy: Proxy | None) -> None:
-        """Raise NoWitness if the controller lists no connection to a control host either."""
+        """Raise ReportUnavailable if the controller lists no connection to a control host either."""
 
         async def try_host(url: Url) -> None:
             key = self.key(url, proxy)
@@ -129,7 +131,7 @@ class ConnectionReporter:
 
         tasks = [self._background.spawn(work) for work in (seen(), *map(try_host, self._controls))]
         try:
-            await wait_patiently(CONTROL_SECONDS, tasks[0])
+            await awake_wait(CONTROL_SECONDS, tasks[0])
         finally:
             for task in tasks:
                 task.cancel()

@@ -30,7 +30,7 @@ _TLS_RECORD_TYPES = (b"\x15", b"\x16")
 
 
 class SnifferProber:
-    """Knows which connections have to outwait a sniffer."""
+    """Finds out, and remembers, which connections must stay silent until a sniffer has given up."""
 
     def __init__(self, dialler: Dialler, background: Background) -> None:
         self._dialler = dialler
@@ -42,7 +42,7 @@ class SnifferProber:
         self._rewrites.forget()
 
     def needs_silence(self, url: Url, proxy: Proxy | None, address: Address) -> bool:
-        """Whether that is known already."""
+        """Whether connections to this address are already known to need that silence."""
         if url.scheme == "http":
             return bool(self._rejects_empty_line.get(url.origin))
         return bool(self._rewrites.kept((proxy, address, url.port)))

@@ -19,10 +19,12 @@ _PROCESS_BYTES = 256 * 1024 * 1024
 
 
 class ScriptError(Exception):
-    """The message is a clause about the script."""
+    """A PAC script failed. The message is a clause about the script."""
 
 
 class Sandbox:
+    """Runs one PAC script in child processes, and starts another when those are stuck."""
+
     def __init__(self, source: str) -> None:
         self.source = source
         self._workers: set[_Worker] = set()
@@ -69,6 +71,8 @@ class Sandbox:
 
 
 class _Worker:
+    """One child process, which answers one question at a time."""
+
     def __init__(self, source: str) -> None:
         try:
             self.child = Child("outfetch-pac", _PROCESS_BYTES, program.STACK_BYTES + 4 * 1024 * 1024)

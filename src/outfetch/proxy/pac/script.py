@@ -40,6 +40,8 @@ class LocalScriptDown(FetchError):
 
 
 class PacScript:
+    """One PAC script: keeps it loaded, asks it for a URL's routes, and caches its answers."""
+
     def __init__(
         self,
         location: str,
@@ -140,7 +142,7 @@ class PacScript:
 
     async def _look_up(self, name: str) -> Sequence[Address]:
         if name == _OWN_ADDRESSES:
-            # Scripts ask which network the machine is on. Where it is host 1, that is its own TUN or Docker bridge.
+            # Scripts ask which network the machine is on. An address that ends in .1 is its own TUN or Docker bridge.
             found = (address for address in self._own_addresses() if not (address.is_loopback or address.is_link_local))
             return sorted(found, key=lambda address: address.packed[-1] == 1)
         # Behind a company's proxy, outside names often cannot be resolved, and scripts test for just that.

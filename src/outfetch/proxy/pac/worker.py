@@ -9,6 +9,8 @@ STACK_BYTES = 32 * 1024 * 1024
 
 
 class Engine:
+    """Holds the script in QuickJS, and calls its FindProxyForURL."""
+
     def __init__(self, source: str, memory_bytes: int) -> None:
         self._source = source
         self._memory_bytes = memory_bytes

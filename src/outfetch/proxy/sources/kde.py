@@ -22,7 +22,7 @@ def read() -> Detected:
         path = Path(folder, "kioslaverc")
         try:
             texts.append(path.expanduser().read_text(encoding="utf-8-sig", errors="replace"))
-        except (FileNotFoundError, NotADirectoryError, RuntimeError):  # The last: there is no home folder.
+        except (FileNotFoundError, NotADirectoryError, RuntimeError):  # RuntimeError: there is no home folder.
             continue
         except OSError as error:
             return Detected(problem=f"{path} could not be read: {error.strerror}")
