@@ -189,3 +189,13 @@ def test_a_bad_secret_header_is_refused_without_being_shown(change):
     with pytest.raises(UsageError, match="secret_headers") as caught:
         Settings.load({"secret_headers": [{"host": "wiki.example.com", "header": "X-Key", "env": "KEY", **change}]})
     assert "hunter2" not in str(caught.value)
+
+
+def test_a_settings_folder_that_cannot_be_searched_is_an_error(monkeypatch):
+    def denied(path):
+        raise PermissionError(13, "Permission denied")
+
+    monkeypatch.delenv("OUTFETCH_CONFIG")
+    monkeypatch.setattr("pathlib.Path.exists", denied)
+    with pytest.raises(UsageError, match=r"Cannot read the settings file .*Permission denied"):
+        Settings.load()

@@ -20,7 +20,7 @@ from outfetch.urls.url import parse_url
 _NEUTRAL_URL = "https://example.com"
 _CONTROLLERS = [
     '    OpenClash        "http://ROUTER:9090", with the router\'s address',
-    '    Clash Verge Rev  "http://127.0.0.1:9097", once its External Controller is turned on',
+    '    Clash Verge Rev  "http://127.0.0.1:9097", with External Controller on; or its verge-mihomo pipe or socket',
     "    Clash Party      the address that you give its External Controller, which is off at first",
     "    FlClash          the same; it has no socket or pipe",
 ]

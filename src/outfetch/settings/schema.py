@@ -139,11 +139,11 @@ def config_path() -> Path:
 
 
 def _read_file(path: Path) -> dict[str, object]:
-    if not os.environ.get(CONFIG_VARIABLE, "").strip() and not path.exists():
-        return {}
     import tomllib
 
     try:
+        if not os.environ.get(CONFIG_VARIABLE, "").strip() and not path.exists():
+            return {}
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise UsageError(
