@@ -26,7 +26,7 @@ def test_every_tool_and_argument_is_documented():
 async def test_the_client_configuration_gives_the_reply_that_is_shown(server):
     page = "<h1>Harbour manual</h1><p>Boats moor along the quay.<h2>Dues</h2><p>Pay at the office."
     server.default = Reply(f"<title>Harbour manual</title>{page}")
-    arguments = OUTFETCH[1:] + json.loads(examples("json")[0])["mcpServers"]["outfetch"]["args"]
+    arguments = OUTFETCH[1:] + json.loads(re.search(r'`({"mcpServers".*)`', TEXT)[1])["mcpServers"]["outfetch"]["args"]
     async with Client(StdioServerParameters(command=OUTFETCH[0], args=arguments, env=dict(os.environ))) as client:
         reply = (await client.call_tool("web_fetch", {"url": server.url("/manual"), "max_chars": 50})).content[0].text
     reply = re.sub(r'id="\w+"', 'id="5b2f3603d4d4efd3"', reply.replace(server.url(), "https://example.com/"))
@@ -36,6 +36,6 @@ async def test_the_client_configuration_gives_the_reply_that_is_shown(server):
 def test_the_row_and_the_proxy_file_load(home, cli):
     (home / "profiles/web").mkdir(parents=True)
     (home / "profiles/web/cordis.patch.yml").write_text(*examples("yaml"))
-    (home / "dsh-system-proxy.json").write_text(examples("json")[1])
+    (home / "dsh-system-proxy.json").write_text(*examples("json"))
     assert [cli("dsh", action, "--profile", "web").returncode for action in ("install", "status")] == [0, 0]
     assert ProxyFile.read(home / "dsh-system-proxy.json").settings.keys() == {"proxy_https", "no_proxy", "allow_export"}
