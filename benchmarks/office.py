@@ -3,8 +3,9 @@
 python -m benchmarks.office FOLDER_OR_FILE... [--worst N]
 
 What a file holds is read here straight from its XML. Numbers in a workbook are left out, since a cell's format changes
-their digits. A row is kept if one line of a table has all its words. Each figure is the mean over the files,
-which are read in the format "full", since the default leaves out hidden sheets.
+their digits. A row with several cells of text is kept if one line of a table has all its words.
+Each figure is the mean over the files, which are read in the format "full",
+since the default leaves out hidden sheets.
 """
 
 import argparse
@@ -27,6 +28,8 @@ BREAK = re.compile(r"p|h\d?|t[cdh]|li|d[dt]|div|pre|br|cr|tab|s|si|is|line-break
 # Deleted text, field codes, a second copy of a drawing, a drawing's measures, a phonetic guide, and no text at all.
 UNSEEN = {"del", "moveFrom", "instrText", "Fallback", "posOffset", "align", "rPh", "rt", "tracked-changes", "head",
           "style", "script", "timing", "tableStyleId", "pctWidth", "pctHeight", "binary-data", "extLst"}  # fmt: skip
+# Excel's own limit. A file made to exhaust memory repeats one far longer string.
+MAX_CELL_CHARS = 32_767
 
 
 @dataclass
@@ -69,7 +72,8 @@ def document_truth(archive: zipfile.ZipFile, pattern: str) -> Truth:
     truth = Truth()
     for root in parts(archive, pattern):
         truth.text += text_of(root)
-        truth.rows += [text_of(each) for each in root.iter() if name(each) in ("tr", "table-row") and len(each) > 1]
+        rows = (each for each in root.iter() if name(each) in ("tr", "table-row"))
+        truth.rows += [text_of(row) for row in rows if sum(bool(text_of(cell).strip()) for cell in row) > 1]
         truth.headings += [text_of(each) for each in root.iter() if is_heading(each)]
     return truth
 
@@ -82,15 +86,15 @@ def workbook_truth(archive: zipfile.ZipFile) -> Truth:
     for sheet in book.iterfind("*/{*}sheet"):
         target = next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
         rows = [
-            " ".join(strings[int(value.text or 0)] for value in row.iterfind("{*}c[@t='s']/{*}v"))
-            + "".join(map(text_of, row.iterfind("{*}c/{*}is")))
+            [strings[int(value.text or 0)][:MAX_CELL_CHARS] for value in row.iterfind("{*}c[@t='s']/{*}v")]
+            + list(map(text_of, row.iterfind("{*}c/{*}is")))
             for root in parts(archive, re.escape(target))
             for row in root.iterfind("{*}sheetData/{*}row")
         ]
-        if any(map(words, rows)):
-            truth.rows += rows
+        if words(text := " ".join(cell for row in rows for cell in row)):
+            truth.text += f" {text}"
+            truth.rows += [" ".join(row) for row in rows if sum(bool(cell.strip()) for cell in row) > 1]
             truth.headings.append(sheet.get("name", ""))
-    truth.text = " ".join(truth.rows)
     return truth
 
 

@@ -57,7 +57,7 @@ def test_the_wheel(net, checkout, pip, tmp_path):
     assert net.canary.connections == 0
 
     # As on Windows on Arm, which has no wheel of these.
-    pip("uninstall", "--yes", "turbohtml", "quickjs-ng", "firecrawl-anydoc")
+    pip("uninstall", "--yes", "turbohtml", "quickjs-ng")
     net.origin.routes["/a.txt"] = Reply("Plain text.", content_type="text/plain")
     net.origin.routes["/long"] = Reply("<p>Long enough for a worker." * 30_000)
     (tmp_path / "a.docx").write_bytes(offices.docx(""))
@@ -67,7 +67,7 @@ def test_the_wheel(net, checkout, pip, tmp_path):
         ("turbohtml", ["https://example.com"]),
         ("turbohtml", ["https://example.com/long"]),
         ("turbohtml", ["mcp"]),
-        ("firecrawl-anydoc", ["read", "a.docx"]),
+        ("turbohtml", ["read", "a.docx"]),
         ("quickjs-ng", ["https://example.com/a.txt", "--pac-url", (tmp_path / "a.pac").as_uri()]),
     ]:
         said = subprocess.run([command, *arguments], cwd=tmp_path, input="", capture_output=True, text=True).stderr

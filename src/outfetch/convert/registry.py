@@ -20,6 +20,9 @@ OFFICE_TYPES = {
     "epub": "application/epub+zip",
     "doc": "application/msword",
     "ppt": "application/vnd.ms-powerpoint",
+    "xls": "application/vnd.ms-excel",
+    "xlsb": "application/vnd.ms-excel.sheet.binary.macroenabled.12",
+    "rtf": "application/rtf",
 }
 
 
@@ -94,10 +97,10 @@ OFFICE = Reader(
     "outfetch.convert.formats.office.reader",
     lambda module, source: module.read_office(source.body, source.format),
     types=r"application/(?:epub\+zip|msword|vnd\.(?:ms-(?:word|excel|powerpoint)|openxmlformats-|oasis\.opendocument).*)",
-    # A zip archive whose first entry is one of these formats' own, or the binary container of Office before 2007.
+    # A zip archive whose first entry is one of these formats' own, the binary container of Office before 2007, or RTF.
     signature=rb"PK\x03\x04.{26}(?:\[Content_Types\]|_rels/|docProps/|word/|ppt/|xl/|customXml/|\[trash\]/|mimetype"
     rb"|META-INF/(?!.*MANIFEST\.MF)|(?:content|meta|settings|styles)\.xml|manifest\.rdf|Configurations2/|Thumbnails/"
-    rb"|OEBPS/|EPUB/|OPS/|content\.opf|toc\.ncx)|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1",
+    rb"|OEBPS/|EPUB/|OPS/|content\.opf|toc\.ncx)|\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1|\{\\rtf",
     extensions=tuple(f".{name}" for name in OFFICE_TYPES),
     size=Size.FILE,
     binary=True,

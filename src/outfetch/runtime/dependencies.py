@@ -9,13 +9,12 @@ from typing import Literal
 
 from outfetch.errors import Code, FetchError
 
-Module = Literal["turbohtml", "quickjs", "anydoc"]
+Module = Literal["turbohtml", "quickjs"]
 
 # By module: what needs it, its package, and the compiler that builds it.
 _COMPILED = {
-    "turbohtml": ("Reading HTML", "turbohtml", "a C compiler"),
+    "turbohtml": ("Reading HTML or an office file", "turbohtml", "a C compiler"),
     "quickjs": ("Running a PAC script", "quickjs-ng", "a C compiler"),
-    "anydoc": ("Reading an office file", "firecrawl-anydoc", "Rust"),
 }
 
 

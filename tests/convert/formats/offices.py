@@ -2,14 +2,27 @@
 
 import zipfile
 from io import BytesIO
+from xml.sax.saxutils import escape, quoteattr
 
 _OOXML = "http://schemas.openxmlformats.org"
 _RELATIONS = f"{_OOXML}/officeDocument/2006/relationships"
 _DC = 'xmlns:dc="http://purl.org/dc/elements/1.1/"'
 _ABOUT = "<dc:title>Guide</dc:title><dc:creator>Port Office</dc:creator><dc:language>en-GB</dc:language>"
-_ODF = " ".join(
-    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
-    for prefix, name in (("office", "office"), ("text", "text"), ("draw", "drawing"), ("presentation", "presentation"))
+_ODF_NAMES = {"draw": "drawing", "fo": "xsl-fo-compatible", "svg": "svg-compatible"}
+_ODF = f'{_DC} xmlns:xlink="http://www.w3.org/1999/xlink" ' + " ".join(
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{_ODF_NAMES.get(prefix, prefix)}:1.0"'
+    for prefix in ("office", "text", "draw", "presentation", "table", "style", "fo", "svg", "form", "chart")
+)
+_SPACES = f'xmlns="{_OOXML}/spreadsheetml/2006/main" xmlns:r="{_RELATIONS}" ' + " ".join(
+    f'xmlns:{prefix}="{_OOXML}/{path}"'
+    for prefix, path in {
+        "w": "wordprocessingml/2006/main",
+        "p": "presentationml/2006/main",
+        "a": "drawingml/2006/main",
+        "c": "drawingml/2006/chart",
+        "m": "officeDocument/2006/math",
+        "mc": "markup-compatibility/2006",
+    }.items()
 )
 
 
@@ -21,20 +34,41 @@ def archive(parts):
     return body.getvalue()
 
 
-def _relationships(*targets):
+def part(tag, content, attributes=""):
+    """A part of Office Open XML."""
+    return f"<{tag} {_SPACES} {attributes}>{content}</{tag}>"
+
+
+def relationships(targets):
+    """`targets` maps an id to a target. The id without its digits is the relationship's kind."""
     each = [
-        f'<Relationship Id="r{n}" Type="{_RELATIONS}/{kind}" Target="{to}"/>' for n, (kind, to) in enumerate(targets)
+        f'<Relationship Id="{name}" Type="{_RELATIONS}/{name.rstrip("0123456789")}" Target={quoteattr(to)}'
+        + (' TargetMode="External"/>' if "://" in to else "/>")
+        for name, to in targets.items()
     ]
     return f'<Relationships xmlns="{_OOXML}/package/2006/relationships">{"".join(each)}</Relationships>'
 
 
-def _ooxml(main, parts):
+def _related(name, content, related):
+    """A part, and those that it refers to. `related` maps an id to an address, a content, or a content and its own."""
+    folder, file = name.rsplit("/", 1)
+    parts, targets = {name: content}, {}
+    for key, each in related.items():
+        if isinstance(each, str) and each.startswith("http"):
+            targets[key] = each
+        else:
+            targets[key] = f"{file[:-4]}-{key}.xml"
+            parts |= _related(f"{folder}/{targets[key]}", *(each if isinstance(each, tuple) else (each, {})))
+    return parts | ({f"{folder}/_rels/{file}.rels": relationships(targets)} if targets else {})
+
+
+def _ooxml(main, content, related):
     return archive(
         {
             "[Content_Types].xml": f'<Types xmlns="{_OOXML}/package/2006/content-types"/>',
-            "_rels/.rels": _relationships(("officeDocument", main)),
+            "_rels/.rels": relationships({"officeDocument": main}),
             "docProps/core.xml": f"<core {_DC}>{_ABOUT}<created>2031-05-01T09:00:00Z</created></core>",
-            **parts,
+            **_related(main, content, related),
         }
     )
 
@@ -43,78 +77,100 @@ def run(text, properties=""):
     return f"<w:r><w:rPr>{properties}</w:rPr><w:t>{text}</w:t></w:r>"
 
 
-def docx(body, comment=""):
-    space = f'xmlns:w="{_OOXML}/wordprocessingml/2006/main"'
-    parts = {"word/document.xml": f"<w:document {space}><w:body>{body}</w:body></w:document>"}
-    if comment:
-        parts["word/comments.xml"] = (
-            f'<w:comments {space}><w:comment w:author="Clerk"><w:p>{run(comment)}</w:p></w:comment></w:comments>'
-        )
-    return _ooxml("word/document.xml", parts)
+def paragraph(text, properties=""):
+    return f"<w:p><w:pPr>{properties}</w:pPr>{text if text.startswith('<') else run(text)}</w:p>"
 
 
-def pptx(*slides):
-    """Each slide is a title, which may be empty, and a text."""
-    spaces = (
-        f'xmlns:p="{_OOXML}/presentationml/2006/main" xmlns:a="{_OOXML}/drawingml/2006/main" xmlns:r="{_RELATIONS}"'
-    )
-
-    def shape(text, role=""):
-        words = f"<p:txBody><a:p><a:r><a:t>{text}</a:t></a:r></a:p></p:txBody>"
-        return f"<p:sp><p:nvSpPr><p:nvPr>{role}</p:nvPr></p:nvSpPr>{words}</p:sp>" if text else ""
-
-    ids = "".join(f'<p:sldId id="{256 + n}" r:id="r{n}"/>' for n in range(len(slides)))
-    parts = {
-        "ppt/presentation.xml": f"<p:presentation {spaces}><p:sldIdLst>{ids}</p:sldIdLst></p:presentation>",
-        "ppt/_rels/presentation.xml.rels": _relationships(*(("slide", f"slides/s{n}.xml") for n in range(len(slides)))),
-    }
-    for n, (title, text) in enumerate(slides):
-        shapes = shape(title, '<p:ph type="title"/>') + shape(text)
-        parts[f"ppt/slides/s{n}.xml"] = f"<p:sld {spaces}><p:cSld><p:spTree>{shapes}</p:spTree></p:cSld></p:sld>"
-    return _ooxml("ppt/presentation.xml", parts)
+def docx(body, **related):
+    return _ooxml("word/document.xml", part("w:document", f"<w:body>{body}</w:body>"), related)
 
 
-def xlsx(sheets, strings=()):
-    """`sheets` maps a name to its rows' XML. A name that starts with "hidden" is hidden. Style 1 is a date."""
-    space = f'xmlns="{_OOXML}/spreadsheetml/2006/main"'
+def shape(text, role="", box=None):
+    """`text` is plain, or the XML of paragraphs. `box` has the left, the top, the width and the height."""
+    placeholder = f"<p:ph {role}/>" if role else ""
+    place = '<a:xfrm><a:off x="{}" y="{}"/><a:ext cx="{}" cy="{}"/></a:xfrm>'.format(*box) if box else ""
+    words = text if text.startswith("<") else f"<a:p><a:r><a:t>{text}</a:t></a:r></a:p>"
+    about = f"<p:nvSpPr><p:nvPr>{placeholder}</p:nvPr></p:nvSpPr><p:spPr>{place}</p:spPr>"
+    return f"<p:sp>{about}<p:txBody>{words}</p:txBody></p:sp>"
+
+
+def slide(shapes, attributes="", **related):
+    return part("p:sld", f"<p:cSld><p:spTree>{shapes}</p:spTree></p:cSld>", attributes), related
+
+
+def pptx(*slides, **related):
+    ids = "".join(f'<p:sldId id="{256 + n}" r:id="slide{n}"/>' for n in range(len(slides)))
+    related |= {f"slide{n}": each for n, each in enumerate(slides)}
+    return _ooxml("ppt/presentation.xml", part("p:presentation", f"<p:sldIdLst>{ids}</p:sldIdLst>"), related)
+
+
+def row(number, *cells, attributes=""):
+    """Each cell is a value, None, or a value and the index of its format."""
+    written = []
+    for letter, cell in zip("ABCDEFGHIJ", cells, strict=False):
+        value, style = cell if isinstance(cell, tuple) else (cell, 0)
+        if isinstance(value, str):
+            written.append(f'<c r="{letter}{number}" s="{style}" t="inlineStr"><is><t>{escape(value)}</t></is></c>')
+        elif value is not None:
+            written.append(f'<c r="{letter}{number}" s="{style}"><v>{value}</v></c>')
+    return f'<row r="{number}" {attributes}>{"".join(written)}</row>'
+
+
+def sheet(rows, before="", after="", **related):
+    return part("worksheet", f"{before}<sheetData>{rows}</sheetData>{after}"), related
+
+
+def xlsx(sheets, strings=(), formats=(0, 14), fonts=(), options=""):
+    """`sheets` maps a name to a sheet, or to its rows. A name that starts with "hidden" is hidden.
+
+    A format is a code, or the number of a built-in one. Each has the font with its index.
+    """
     listed = "".join(
-        f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}" state="{"hidden" if "hidden" in name else "visible"}"/>'
+        f'<sheet name="{name}" r:id="worksheet{n}" state="{"hidden" if name.startswith("hidden") else "visible"}"/>'
         for n, name in enumerate(sheets)
     )
-    targets = [("worksheet", f"worksheets/s{n}.xml") for n in range(len(sheets))]
-    parts = {
-        "xl/workbook.xml": f'<workbook {space} xmlns:r="{_RELATIONS}"><sheets>{listed}</sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": _relationships(
-            *targets, ("sharedStrings", "sharedStrings.xml"), ("styles", "styles.xml")
-        ),
-        "xl/sharedStrings.xml": f"<sst {space}>{''.join(f'<si><t>{text}</t></si>' for text in strings)}</sst>",
-        "xl/styles.xml": f'<styleSheet {space}><cellXfs><xf numFmtId="0"/><xf numFmtId="14"/></cellXfs></styleSheet>',
+    own = {code: 164 + n for n, code in enumerate(formats) if isinstance(code, str)}
+    codes = "".join(f'<numFmt numFmtId="{n}" formatCode={quoteattr(code)}/>' for code, n in own.items())
+    styles = "".join(f'<xf numFmtId="{own.get(code, code)}" fontId="{n}"/>' for n, code in enumerate(formats))
+    looks = "".join(f"<font>{each}</font>" for each in fonts)
+    items = (text if text.startswith("<") else f"<t>{text}</t>" for text in strings)
+    related = {
+        "sharedStrings": part("sst", "".join(f"<si>{each}</si>" for each in items)),
+        "styles": part("styleSheet", f"<numFmts>{codes}</numFmts><fonts>{looks}</fonts><cellXfs>{styles}</cellXfs>"),
+        **{f"worksheet{n}": sheet(each) if isinstance(each, str) else each for n, each in enumerate(sheets.values())},
     }
-    for n, rows in enumerate(sheets.values()):
-        parts[f"xl/worksheets/s{n}.xml"] = f"<worksheet {space}><sheetData>{rows}</sheetData></worksheet>"
-    return _ooxml("xl/workbook.xml", parts)
+    return _ooxml("xl/workbook.xml", part("workbook", f"<sheets>{listed}</sheets>{options}"), related)
 
 
-def opendocument(kind, body):
+def open_part(content):
+    return f"<office:document {_ODF}>{content}</office:document>"
+
+
+def opendocument(kind, body, styles="", parts=()):
+    content = f"<office:automatic-styles>{styles}</office:automatic-styles>"
     return archive(
         {
             "mimetype": f"application/vnd.oasis.opendocument.{kind}",
-            "content.xml": f"<office:document-content {_ODF}><office:body><office:{kind}>{body}</office:{kind}>"
-            "</office:body></office:document-content>",
+            "content.xml": open_part(f"{content}<office:body><office:{kind}>{body}</office:{kind}></office:body>"),
             "meta.xml": f"<meta {_DC}>{_ABOUT}<creation-date>2031-05-01T09:00:00</creation-date></meta>",
+            **dict(parts),
         }
     )
 
 
-def epub(html):
+def epub(*chapters, parts=()):
+    items = "".join(f'<item id="c{n}" href="text/c%20{n}.xhtml"/>' for n in range(len(chapters)))
+    spine = "".join(f'<itemref idref="c{n}"/>' for n in range(len(chapters)))
+    page = '<html xmlns="http://www.w3.org/1999/xhtml"><head><link rel="stylesheet" href="../a.css"/></head>'
+    page += "<body>{}</body></html>"
     return archive(
         {
             "mimetype": "application/epub+zip",
             "META-INF/container.xml": '<container xmlns="urn:oasis:names:tc:opendocument:xmlns:container"><rootfiles>'
             '<rootfile full-path="book.opf" media-type="application/oebps-package+xml"/></rootfiles></container>',
             "book.opf": f'<package xmlns="http://www.idpf.org/2007/opf"><metadata {_DC}>{_ABOUT}'
-            '<dc:date>2031-05-01</dc:date></metadata><manifest><item id="a" href="a.xhtml" '
-            'media-type="application/xhtml+xml"/></manifest><spine><itemref idref="a"/></spine></package>',
-            "a.xhtml": f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{html}</body></html>',
+            f"<dc:date>2031-05-01</dc:date></metadata><manifest>{items}</manifest><spine>{spine}</spine></package>",
+            **{f"text/c {n}.xhtml": page.format(html) for n, html in enumerate(chapters)},
+            **dict(parts),
         }
     )

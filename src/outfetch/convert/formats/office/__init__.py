@@ -1,1 +1,1 @@
-"""Office files and e-books. The converter is native code, so only a worker process imports this."""
+"""Office files and e-books. Each format's reader gives spans, blocks and grids, and `output` writes them."""

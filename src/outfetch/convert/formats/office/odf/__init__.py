@@ -1,0 +1,1 @@
+"""OpenDocument: the files of LibreOffice."""

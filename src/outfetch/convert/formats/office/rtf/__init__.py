@@ -1,0 +1,1 @@
+"""Rich Text Format, after version 1.9.1 of its specification."""
