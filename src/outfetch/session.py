@@ -191,7 +191,7 @@ def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:
         content_type=document.content_type,
         title=document.title,
         content=excerpt.content,
-        truncated=excerpt.truncated or response.cut or response.incomplete,
+        truncated=excerpt.truncated or document.cut or response.cut or response.incomplete,
         total_chars=excerpt.total_chars,
         next_start=excerpt.next_start,
         outline=excerpt.outline,

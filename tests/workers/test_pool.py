@@ -67,7 +67,7 @@ async def test_a_call_that_timed_out_in_the_queue_says_so():
 
 
 async def test_a_worker_that_dies_fails_its_call_and_is_replaced():
-    with pytest.raises(FetchError, match="The PDF is broken or too complex: its reader crashed"):
+    with pytest.raises(FetchError, match=r"The PDF could not be read: .*the limit is 350 MB\), crashed or was killed"):
         await run_in_worker(os._exit, 9, size=1, subject="PDF")
     os.kill(killed := await run_in_worker(jobs.pid, size=1), signal.SIGTERM)
     assert await run_in_worker(jobs.pid, size=1)

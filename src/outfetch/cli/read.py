@@ -67,7 +67,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.json:
         record = {name: getattr(document, name) for name in _DESCRIPTION} | asdict(excerpt)
         del record["start"]
-        record |= {"truncated": excerpt.truncated or cut, "notes": notes}
+        record |= {"truncated": excerpt.truncated or document.cut or cut, "notes": notes}
         terminal.show_json(record | ({"explanation": _as_record(explanation)} if explanation else {}))
     elif explanation:
         terminal.show(_as_text(explanation))

@@ -47,6 +47,8 @@ class Document:
     """Where an anchor's section ends, for those that the headings do not tell, such as a method's definition."""
     partial: bool = False
     """Whether `full` has text that this content lacks."""
+    cut: bool = False
+    """Whether the text passed a limit, so that its end is missing."""
     needs_script: bool = False
     """Whether the page shows little until its JavaScript runs."""
     image: bytes = b""

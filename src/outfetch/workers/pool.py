@@ -196,6 +196,7 @@ def _explained(subject: str) -> Iterator[None]:
         if error.cause is Cause.TIMED_OUT:
             message = f"The {subject} took too long to read, and its reader was stopped. Look for another copy."
             raise FetchError(Code.TIMEOUT, message) from None
-        what = "failed" if error.cause is Cause.BUG else f"crashed or ran out of memory ({MEMORY_BYTES >> 20} MB)"
-        message = f"The {subject} is broken or too complex: its reader {what}. Look for another copy."
+        died = f"ran out of memory (the limit is {MEMORY_BYTES >> 20} MB), crashed or was killed"
+        message = f"The {subject} could not be read: its reader {'failed' if error.cause is Cause.BUG else died}. "
+        message += "Save it with `outfetch URL -o FILE`, and open it with another tool."
         raise FetchError(Code.UNSUPPORTED_CONTENT_TYPE, message) from error

@@ -49,13 +49,14 @@ def joined(parts: Sequence[Part], outline: Iterable[Heading], content_type: str,
     """The parts as one document, in which a fragment such as `#page=3` names each."""
     content = "\n\n".join([part.text for part in parts])
     headings = tuple(outline)
-    if len(content) + 2 >= MAX_CHARS:
+    if cut := len(content) + 2 >= MAX_CHARS:
         notes = (*notes, f"The text was cut in {parts[-1].name.lower()}, after {MAX_CHARS:,} characters.")
     named = {part.name.lower().replace(" ", "="): part for part in parts}
     return Document(
         content,
         content_type=content_type,
         notes=tuple(notes),
+        cut=cut,
         headings=headings,
         anchors=slugs(headings) | {name: part.start for name, part in named.items()},
         anchor_ends={name: part.start + len(part.text) for name, part in named.items()},

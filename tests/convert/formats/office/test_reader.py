@@ -10,6 +10,7 @@ import outfetch
 from outfetch.convert.formats.office import grid, package, reader
 from outfetch.convert.formats.office.xmltree import Tree
 from outfetch.errors import Code, FetchError
+from testnet.http import Reply
 from tests.convert.formats.office import binaries
 from tests.convert.formats.office.reading import read, table, text
 from tests.convert.formats.offices import archive, docx, epub, opendocument, paragraph, pptx, row, shape, slide, xlsx
@@ -118,7 +119,17 @@ def test_text_past_the_limit_is_cut_after_a_whole_row(monkeypatch):
     document = read(xlsx({"Tides": "".join(row(n, n, 1234567) for n in range(1, 500))}))
     assert 900 < len(document.content) <= 1000
     assert document.content.endswith("| 1234567 |")
-    assert document.notes == (reader.CUT,)
+    assert (document.notes, document.cut) == ((reader.CUT,), True)
+
+
+def test_the_end_of_a_cut_workbook_is_truncated(server, tmp_path):
+    rows = "".join(f'<row><c><v>{n}</v></c><c t="s"><v>0</v></c></row>' for n in range(400))
+    (path := tmp_path / "a.xlsx").write_bytes(body := xlsx({"Log": rows}, ["tide " * 6000]))
+    server.routes["/a"] = Reply(body, content_type="application/octet-stream")
+    for source in (["read", path], [server.url("/a")]):
+        command = [*OUTFETCH, *source, "--json", "--start", "9980000"]
+        record = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+        assert (record["truncated"], record["next_start"], reader.CUT in record["notes"]) == (True, None, True)
 
 
 def with_a_password(body):

@@ -151,7 +151,7 @@ def _markdown(blocks: Iterable[Block], output: Output) -> str:
 
 def _with_notes(document: Document, output: Output, has_text: bool) -> Document:
     notes = (*document.notes, *[CUT] * output.is_cut, *[NO_TEXT] * (not has_text), *output.notes)
-    return replace(document, notes=notes, partial=output.is_partial)
+    return replace(document, notes=notes, partial=output.is_partial, cut=document.cut or output.is_cut)
 
 
 def _other_data() -> FetchError:

@@ -8,7 +8,8 @@ from collections import deque
 from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import IO
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
+from xml.etree.ElementTree import Element, ParseError, TreeBuilder, XMLParser
+from xml.parsers.expat import errors
 
 _CHUNK_BYTES = 32_768
 
@@ -57,7 +58,12 @@ class Tree:
         if not (chunk := self._source.read(_CHUNK_BYTES)):
             self._parser.close()
             return
-        self._parser.feed(chunk)
+        try:
+            self._parser.feed(chunk)
+        except ParseError as error:
+            if error.code == errors.codes[errors.XML_ERROR_NO_MEMORY]:
+                raise MemoryError from None  # The file may be sound, and the worker's error names its limit.
+            raise
         # Only an element with nothing after it can still grow.
         last = [self._top]
         while last:
