@@ -4,11 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from string import ascii_lowercase
 
-SIMPLE, SIMPLIFIED_LEGAL, TRADITIONAL_LEGAL = (
-    "零一二三四五六七八九十百千万亿",
-    "零壹贰叁肆伍陆柒捌玖拾佰仟万亿",
-    "零壹貳參肆伍陸柒捌玖拾佰仟萬億",
-)
+SIMPLE = "零一二三四五六七八九十百千万亿"
+SIMPLIFIED_LEGAL = "零壹贰叁肆伍陆柒捌玖拾佰仟万亿"
+TRADITIONAL_LEGAL = "零壹貳參肆伍陸柒捌玖拾佰仟萬億"
 DIGITS, FULL_WIDTH = "〇一二三四五六七八九", "０１２３４５６７８９"
 _ROMAN = {"m": 1000, "cm": 900, "d": 500, "cd": 400, "c": 100, "xc": 90, "l": 50, "xl": 40, "x": 10, "ix": 9, "v": 5,
           "iv": 4, "i": 1}  # fmt: skip

@@ -11,7 +11,10 @@ import olefile
 
 from outfetch.convert.formats.office.errors import encrypted
 
-_CODE_PAGE, _TITLE, _AUTHOR, _CREATED = 1, 2, 4, 12
+_CODE_PAGE = 1
+_TITLE = 2
+_AUTHOR = 4
+_CREATED = 12
 
 
 class Container:

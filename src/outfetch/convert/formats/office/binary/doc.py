@@ -15,12 +15,28 @@ from outfetch.convert.formats.office.tables import Place
 
 _TOKENS = re.compile("[\0-\x08\x0c-\x1f]|[^\0-\x08\x0c-\x1f]+")
 _PARAGRAPH_ENDS = ("\r", "\x07", "\x0c")
-_DELETED, _IS_SPECIAL, _IS_DATA, _IS_OBJECT, _PLACE_OF_DATA, _SYMBOL = 0x0800, 0x0855, 0x0806, 0x080A, 0x6A03, 0x6A09
-_IN_TABLE, _DEPTH, _ENDS_ROW, _ENDS_INNER_CELL, _ENDS_INNER_ROW, _CELLS = 0x2416, 0x6649, 0x2417, 0x244B, 0x244C, 0xD608
+_DELETED = 0x0800
+_IS_DATA = 0x0806
+_IS_OBJECT = 0x080A
+_PLACE_OF_DATA = 0x6A03
+_SYMBOL = 0x6A09
+_IN_TABLE = 0x2416
+_DEPTH = 0x6649
+_ENDS_ROW = 0x2417
+_ENDS_INNER_CELL = 0x244B
+_ENDS_INNER_ROW = 0x244C
+_CELLS = 0xD608
 _HAS_TITLE_PAGE = 0x300A
 # By their places in the file's header. Notes have a table of their marks, and then one of their texts.
 _NOTES = {"footnotes": (2, 2), "endnotes": (46, 2), "comments": (4, 30)}
-_SECTIONS, _MARGINS, _OPTIONS, _AUTHORS, _ANCHORS, _DRAWINGS, _BOXES, _MARGIN_BOXES = 6, 11, 31, 36, 40, 50, 56, 58
+_SECTIONS = 6
+_MARGINS = 11
+_OPTIONS = 31
+_AUTHORS = 36
+_ANCHORS = 40
+_DRAWINGS = 50
+_BOXES = 56
+_MARGIN_BOXES = 58
 # The first six texts of the margins' story are the rules above footnotes.
 _MARGIN_NAMES = ("Header", "Header", "Footer", "Footer", "Header", "Footer")
 _UNSET = 25

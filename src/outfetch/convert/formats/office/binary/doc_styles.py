@@ -15,7 +15,10 @@ _NUMBERS = {0x4845: "position", 0x2640: "outlineLvl", 0x460B: "numId", 0x260A: "
 _SCRIPT, _FONT, _CHARACTER_STYLE = 0x2A48, 0x4A4F, 0x4A30
 # A switch may say "as the style has it", or the opposite.
 _AS_STYLE, _UNLIKE_STYLE = 0x80, 0x81
-_STYLES, _FONTS, _LISTS, _LIST_USES = 1, 15, 73, 74
+_STYLES = 1
+_FONTS = 15
+_LISTS = 73
+_LIST_USES = 74
 _TITLE = 62
 
 

@@ -14,28 +14,35 @@ from outfetch.convert.formats.office.reading_order import Box, Shape, in_reading
 from outfetch.convert.formats.office.tables import Place, Table
 
 # The kinds of records. A tuple is a path of them.
-_LISTS, _LIST_ENTRY, _SLIDE_FACTS, _SHOW_FACTS, _STRING, _MARGINS, _MARGIN_FLAGS = (
-    4080,
-    1011,
-    1007,
-    1017,
-    4026,
-    4057,
-    4058,
-)
-_FONTS, _LINKS, _LINK_NAME, _TAGS, _COMMENT = (1010, 2005, 4023), (1033, 4055), 4051, (5000, 5002, 5003), 12000
-_DOCUMENT_FACTS, _LATER_STYLES, _LATER_STYLES_HEADER, _NUMBERING = 2000, 4014, 4015, 4012
-_GROUP, _SHAPE, _OPTIONS, _MORE_OPTIONS, _TEXT, _INNER_BOX, _BOX, _EXTRAS = (
-    0xF003,
-    0xF004,
-    0xF00B,
-    0xF122,
-    0xF00D,
-    0xF00F,
-    0xF010,
-    0xF011,
-)
-_DRAWING, _TEXT_IN_LIST, _PLACEHOLDER, _OBJECT = (1036, 0xF002, _GROUP), 3998, 3011, 3009
+_LISTS = 4080
+_LIST_ENTRY = 1011
+_SLIDE_FACTS = 1007
+_SHOW_FACTS = 1017
+_STRING = 4026
+_MARGINS = 4057
+_MARGIN_FLAGS = 4058
+_FONTS = (1010, 2005, 4023)
+_LINKS = (1033, 4055)
+_LINK_NAME = 4051
+_TAGS = (5000, 5002, 5003)
+_COMMENT = 12000
+_DOCUMENT_FACTS = 2000
+_LATER_STYLES = 4014
+_LATER_STYLES_HEADER = 4015
+_NUMBERING = 4012
+_GROUP = 0xF003
+_SHAPE = 0xF004
+_OPTIONS = 0xF00B
+_MORE_OPTIONS = 0xF122
+_TEXT = 0xF00D
+_INNER_BOX = 0xF00F
+_BOX = 0xF010
+_EXTRAS = 0xF011
+_DRAWING = (1036, 0xF002, _GROUP)
+_TEXT_IN_LIST = 3998
+_PLACEHOLDER = 3011
+_OBJECT = 3009
+_DIRECTORY = 6002
 _SLIDES, _MASTERS, _NOTES = range(3)
 _TITLES = (0, 6)
 # A shape's options.
@@ -103,21 +110,23 @@ class _Presentation:
             raise unreadable(
                 "The slides are in the format of PowerPoint 95 or earlier. Open them and save a copy as pptx."
             )
-        offsets: dict[int, int] = {}
-        edits: dict[int, memoryview] = {}
+        saves: dict[int, memoryview] = {}
         at = number(user, 16, 4)
-        while at and at not in edits:
-            edit = edits[at] = Record.at(self._stream, at).data
-            if len(edit) > 28:
-                raise encrypted()
-            entries = (each for (each,) in struct.iter_unpack("<I", Record.at(self._stream, number(edit, 12, 4)).data))
+        while at and at not in saves:
+            saves[at] = Record.at(self._stream, at).data
+            at = number(saves[at], 8, 4)
+        last = saves[number(user, 16, 4)]
+        if len(last) > 28:
+            raise encrypted()
+        offsets: dict[int, int] = {}
+        chained = [Record.at(self._stream, number(save, 12, 4)) for save in reversed(saves.values())]
+        # Each save points to the one before, but some programs break that chain.
+        for directory in (*Record(data=self._stream).children(_DIRECTORY), *chained):
+            entries = (each for (each,) in struct.iter_unpack("<I", directory.data))
             for entry in entries:
-                for name, offset in zip(
-                    range(entry & 0xFFFFF, (entry & 0xFFFFF) + (entry >> 20)), entries, strict=False
-                ):
-                    offsets.setdefault(name, offset)
-            at = number(edit, 8, 4)
-        return offsets, number(edits[number(user, 16, 4)], 16, 4)
+                count, first = divmod(entry, 2**20)
+                offsets.update(zip(range(first, first + count), entries, strict=False))
+        return offsets, number(last, 16, 4)
 
     def _list(self, kind: int) -> dict[int, _Page]:
         pages, page = {}, _Page(Record())

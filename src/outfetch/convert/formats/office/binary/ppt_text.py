@@ -11,16 +11,27 @@ from outfetch.convert.formats.office.output import Block, Output, Span, marks_of
 from outfetch.convert.formats.office.symbols import bullet, in_font, in_private_font
 
 TEXT_HEADER = 3999
-_CHARACTERS, _BYTES, _STYLES, _LINK, _LINK_TARGET, _LINK_RANGE = 4000, 4008, 4001, 4082, 4083, 4063
+_CHARACTERS = 4000
+_BYTES = 4008
+_STYLES = 4001
+_LINK = 4082
+_LINK_TARGET = 4083
+_LINK_RANGE = 4063
 # Each puts a value such as the slide's number in place of an asterisk.
 _FIELDS = (4056, 4087, 4088, 4089, 4090, 4117)
 _BODIES = (1, 7, 8)
 # In the order of the fields: the bits of a mask that say one is there, and its size.
-_BULLET, _BULLET_SIGN, _BULLET_FONT, _TABS = 0xF, 0x80, 0x10, 0x100000
+_BULLET = 0xF
+_BULLET_SIGN = 0x80
+_BULLET_FONT = 0x10
+_TABS = 0x100000
 _PARAGRAPH_FIELDS = {_BULLET: 2, _BULLET_SIGN: 2, _BULLET_FONT: 2, 0x40: 2, 0x20: 4, 0x800: 2, 0x1000: 2,
                      0x2000: 2, 0x4000: 2, 0x100: 2, 0x400: 2, 0x8000: 2, _TABS: 2, 0x10000: 2, 0xE0000: 2,
                      0x200000: 2}  # fmt: skip
-_FLAGS, _FONT, _SYMBOL_FONT, _RISE = 0xFFFF, 0x10000, 0x800000, 0x80000
+_FLAGS = 0xFFFF
+_FONT = 0x10000
+_SYMBOL_FONT = 0x800000
+_RISE = 0x80000
 _RUN_FIELDS = {_FLAGS: 2, _FONT: 2, 0x200000: 2, 0x400000: 2, _SYMBOL_FONT: 2, 0x20000: 2, 0x40000: 4, _RISE: 2}
 _IS_NUMBERED, _SCHEME = 0x2000000, 0x1000000
 _LATER_FIELDS = ({0x800000: 2, _IS_NUMBERED: 2, _SCHEME: 4}, {0x100000: 4}, {1: 2, 2: 2, 4: 2, 0x40: 2, 0x20: 4})

@@ -17,33 +17,38 @@ from outfetch.convert.formats.office.symbols import TICKED, UNTICKED
 
 NO_RESULTS = f"A sheet has formulas, but no stored result for any, so their cells are empty. To see them, {HOW_TO_SEE}."
 
-_PASSWORD, _CODE_PAGE, _FROM_1904, _FONT, _FORMAT, _STYLE, _SHEET, _STRINGS = (
-    0x2F,
-    0x42,
-    0x22,
-    0x31,
-    0x41E,
-    0xE0,
-    0x85,
-    0xFC,
-)
-_SHARED, _NUMBER, _PACKED, _PACKED_ROW, _BOOLEAN, _FORMULA, _RESULT = 0xFD, 0x203, 0x27E, 0xBD, 0x205, 0x06, 0x207
+_PASSWORD = 0x2F
+_CODE_PAGE = 0x42
+_FROM_1904 = 0x22
+_FONT = 0x31
+_FORMAT = 0x41E
+_STYLE = 0xE0
+_SHEET = 0x85
+_STRINGS = 0xFC
+_SHARED = 0xFD
+_NUMBER = 0x203
+_PACKED = 0x27E
+_PACKED_ROW = 0xBD
+_BOOLEAN = 0x205
+_FORMULA = 0x06
+_RESULT = 0x207
 _LABELS = (0x204, 0xD6)
 _CELLS = frozenset((_SHARED, _NUMBER, _PACKED, _PACKED_ROW, _BOOLEAN, _FORMULA, *_LABELS))
-_ROW, _COLUMNS, _MERGES, _LINK, _COMMENT, _DRAWING, _OBJECT, _OBJECT_TEXT = (
-    0x208,
-    0x7D,
-    0xE5,
-    0x1B8,
-    0x1C,
-    0xEC,
-    0x5D,
-    0x1B6,
-)
+_ROW = 0x208
+_COLUMNS = 0x7D
+_MERGES = 0xE5
+_LINK = 0x1B8
+_COMMENT = 0x1C
+_DRAWING = 0xEC
+_OBJECT = 0x5D
+_OBJECT_TEXT = 0x1B6
 _MARGINS = {0x14: "Header", 0x15: "Footer"}
 # The kinds of sheets, and of objects.
 _CHART_SHEET, _PROGRAM = 2, 6
-_CHART, _PICTURE, _TICKS, _NOTE = 5, 8, (11, 12), 25
+_CHART = 5
+_PICTURE = 8
+_TICKS = (11, 12)
+_NOTE = 25
 _ANCHOR = re.compile(b"\x10\xf0\x12\0\0\0..(.{16})", re.DOTALL)
 _TICK_STATE = b"\x12\0\x08\0"
 _URL = re.compile(b"\xe0\xc9\xea\x79\xf9\xba\xce\x11.{8}(....)", re.DOTALL)

@@ -16,10 +16,29 @@ from outfetch.convert.formats.office.output import Block, Output
 from outfetch.convert.formats.office.package import Package, Relationships
 from outfetch.convert.formats.office.sheets import ERRORS, Font, RichText, Sheet, Style
 
-_SHEET, _OPTIONS, _STRING, _FONT, _FORMAT, _STYLE, _CELL_STYLES = 156, 153, 19, 43, 44, 47, 617
-_ROW, _COLUMNS, _MERGE, _LINK, _MARGINS, _AUTHOR, _COMMENT, _COMMENT_TEXT = 0, 60, 176, 494, 479, 632, 635, 637
+_SHEET = 156
+_OPTIONS = 153
+_STRING = 19
+_FONT = 43
+_FORMAT = 44
+_STYLE = 47
+_CELL_STYLES = 617
+_ROW = 0
+_COLUMNS = 60
+_MERGE = 176
+_LINK = 494
+_MARGINS = 479
+_AUTHOR = 632
+_COMMENT = 635
+_COMMENT_TEXT = 637
 # The kinds of cells. Most have a second for the result of a formula.
-_PACKED, _ERROR, _BOOLEAN, _NUMBER, _TEXT, _SHARED, _RICH = 2, (3, 11), (4, 10), (5, 9), (6, 8), 7, 62
+_PACKED = 2
+_ERROR = (3, 11)
+_BOOLEAN = (4, 10)
+_NUMBER = (5, 9)
+_TEXT = (6, 8)
+_SHARED = 7
+_RICH = 62
 _CELLS = frozenset((*range(2, 12), _RICH))
 
 

@@ -16,8 +16,12 @@ from outfetch.convert.formats.office.symbols import is_symbol_font
 from outfetch.convert.formats.office.xmltree import integer, local_name, renamed
 
 _TABLE = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
-_CELL, _REPEATED, _STYLE = f"{_TABLE}table-cell", f"{_TABLE}number-columns-repeated", f"{_TABLE}style-name"
-_FORMULA, _ACROSS, _DOWN = f"{_TABLE}formula", f"{_TABLE}number-columns-spanned", f"{_TABLE}number-rows-spanned"
+_CELL = f"{_TABLE}table-cell"
+_REPEATED = f"{_TABLE}number-columns-repeated"
+_STYLE = f"{_TABLE}style-name"
+_FORMULA = f"{_TABLE}formula"
+_ACROSS = f"{_TABLE}number-columns-spanned"
+_DOWN = f"{_TABLE}number-rows-spanned"
 _PARAGRAPH = "{urn:oasis:names:tc:opendocument:xmlns:text:1.0}p"
 _VALUE = "{urn:oasis:names:tc:opendocument:xmlns:office:1.0}value"
 _UNSIGNED = re.compile(r"[$€£¥￥]? ?(?=.*[1-9])[\d., ]+[%$€£¥]?")
