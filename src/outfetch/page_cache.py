@@ -51,7 +51,7 @@ class PageCache:
         # Asking again for an error page, or for one that ended early, is a retry.
         no_store = fetched.response.no_store
         reusable &= fetched.status < 400 and not (no_store or fetched.response.incomplete)
-        if fetched.document.content_type not in (*HTML_TYPES, "text/markdown"):
+        if fetched.document.content_type not in (*HTML_TYPES, "text/markdown") and not fetched.document.partial:
             fetched = fetched.without_body()  # Nothing reads it again.
         size = weight(fetched.document) + len(fetched.response.body) + len(key.resource) + len(fetched.url.target)
         size += sum(len(name + value) for name, value in fetched.response.head.headers)

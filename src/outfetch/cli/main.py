@@ -7,6 +7,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from pathlib import Path
 
 from outfetch.cli import terminal
 from outfetch.errors import FetchError, UsageError
@@ -72,6 +73,8 @@ def _run(argv: list[str]) -> int:
         overview.print_help(sys.stderr)
         return terminal.BAD_USAGE
     first = argv[0]
+    if first not in COMMANDS:
+        _refuse_file(first)
     name = argv.pop(0) if first in COMMANDS else _default_command(first)
 
     # Imports make no garbage, so collecting during them, or walking them again at exit, only slows a cold start.
@@ -88,6 +91,8 @@ def _run(argv: list[str]) -> int:
     args = parser.parse_intermixed_args(argv) if name in ("get", "check", "doctor") else parser.parse_args(argv)
     if name == "get" and args.urls[0] in COMMANDS:
         raise UsageError(f"The command goes before its flags: outfetch {args.urls[0]} ...")
+    for url in args.urls if name == "get" else ():
+        _refuse_file(url)
     settings = load_settings(args)
     # A host of one word can only be fetched if it is allowed, so any other word was meant for a command.
     if first not in (name, "localhost") and _is_word(first) and not settings.allow_hosts.match_name(first.lower(), 443):
@@ -99,6 +104,20 @@ def _run(argv: list[str]) -> int:
         terminal.warn(note)
     status: int = command.run(args, settings)
     return status
+
+
+def _refuse_file(word: str) -> None:
+    """Refuse a file's name that was given for a URL. A name that may well be a host's is fetched, file or no file."""
+    path = Path(word)
+    if "://" in word or not os.path.isfile(word):  # noqa: PTH113 (Path.is_file raises for a long name.)
+        return
+    from outfetch.cli.read import has_known_ending
+
+    start = path.parts[0]
+    if word.startswith(".") or "." not in start or (start == word and has_known_ending(word)):
+        raise UsageError(
+            f"{word} is a file. To convert it, run `outfetch read {word}`. For a host, start with https://."
+        )
 
 
 def _is_word(text: str) -> bool:

@@ -15,7 +15,7 @@ from outfetch.cli.content import add_content_flags, show_content
 from outfetch.cli.settings_flags import add_settings_flags
 from outfetch.convert import detect_type
 from outfetch.convert.document import Document
-from outfetch.convert.limits import cut_note, limit_for
+from outfetch.convert.limits import Readable, limit_for, readable
 from outfetch.convert.registry import HTML, OFFICE, OFFICE_TYPES
 from outfetch.convert.run import read_async
 from outfetch.errors import UsageError
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
 
 _SHOWN_CHARS = 80
 _DESCRIPTION = ("content_type", "title", "author", "published", "site", "language")
+_OTHER_ENDINGS = (".pdf", ".gz", ".mht", ".mhtml")
 _MORE_TYPES = {
     ".md": "text/markdown",
     ".markdown": "text/markdown",
@@ -42,9 +43,7 @@ _MORE_TYPES = {
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "outfetch read FILE [flags]"
     parser.epilog = "examples:\n  outfetch read saved.html --url https://example.com/a\n  outfetch read - < paper.pdf"
-    parser.add_argument(
-        "file", metavar="FILE", help="a saved page, PDF, office file or notebook, or - for standard input"
-    )
+    parser.add_argument("file", metavar="FILE", help="a saved page, document or text file, or - for standard input")
     parser.add_argument("--url", help="where the page came from, to make its links absolute")
     parser.add_argument(
         "--content-type", metavar="TYPE", help="such as 'text/html; charset=gbk' (default: by its name)"
@@ -59,15 +58,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace, settings: Settings) -> int:
     query = Query(args.format, args.start, settings.max_chars, args.find)
     url = parse_url(args.url) if args.url else None
-    content_type = args.content_type or _type_by_name(args.file)
-    body, cut = _load(args.file, content_type, settings)
-    explanation = asyncio.run(_explain(body, content_type, url, query, settings.timeout)) if args.explain else None
-    document, excerpt = asyncio.run(_read(body, content_type, url, query, settings.timeout))
-    notes = [*([cut_note(len(body))] if cut else []), *document.notes, *excerpt.notes]
+    file = _load(args.file, args.content_type or _type_by_name(args.file), settings)
+    explanation = asyncio.run(_explain(file, url, query, settings.timeout)) if args.explain else None
+    document, excerpt = asyncio.run(_read(file, url, query, settings.timeout))
+    notes = [*filter(None, [file.cut_note]), *document.notes, *excerpt.notes]
     if args.json:
         record = {name: getattr(document, name) for name in _DESCRIPTION} | asdict(excerpt)
         del record["start"]
-        record |= {"truncated": excerpt.truncated or document.cut or cut, "notes": notes}
+        record |= {"truncated": excerpt.truncated or document.cut or bool(file.cut_note), "notes": notes}
         terminal.show_json(record | ({"explanation": _as_record(explanation)} if explanation else {}))
     elif explanation:
         terminal.show(_as_text(explanation))
@@ -78,14 +76,18 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     return 0
 
 
+def has_known_ending(name: str) -> bool:
+    return bool(detect_type.reader_by_path(name) or _type_by_name(name) or name.lower().endswith(_OTHER_ENDINGS))
+
+
 def _type_by_name(name: str) -> str | None:
-    # Python's own table: the system's differs from machine to machine. A page saved as "view.php" is HTML.
+    # Python's own table: the system's differs from machine to machine. Other files are known by their bytes.
     known = mimetypes.MimeTypes().types_map[True] | _MORE_TYPES
     guess = known.get(Path(name).suffix.lower(), "")
     return guess if guess.startswith("text/") or guess.endswith(("json", "xml")) or OFFICE.has_type(guess) else None
 
 
-def _load(name: str, content_type: str | None, settings: Settings) -> tuple[bytes, bool]:
+def _load(name: str, content_type: str | None, settings: Settings) -> Readable:
     try:
         with nullcontext(sys.stdin.buffer) if name == "-" else Path(name).open("rb") as file:
             body = file.read(detect_type.SNIFF_BYTES)
@@ -95,15 +97,15 @@ def _load(name: str, content_type: str | None, settings: Settings) -> tuple[byte
     except OSError as error:
         advice = "To fetch a URL, run `outfetch URL`." if "://" in name else "Check the path."
         raise UsageError(f"Cannot read {name}: {error.strerror}. {advice}") from None
-    return limit.apply(body)
+    return readable(content_type, body, settings, name)
 
 
-async def _read(
-    body: bytes, content_type: str | None, url: Url | None, query: Query, seconds: float
-) -> tuple[Document, Excerpt]:
+async def _read(file: Readable, url: Url | None, query: Query, seconds: float) -> tuple[Document, Excerpt]:
     expect_one_page()
     deadline = Deadline("converting", "Raise --timeout.")
-    convert = partial(read_async, body, content_type, url.resource if url else None, deadline=deadline)
+    convert = partial(
+        read_async, file.body, file.content_type, url.resource if url else None, deadline=deadline, reader=file.reader
+    )
     fragment = url.fragment if url else ""
     async with deadline.enforce(seconds):
         main = await convert(format=query.format)
@@ -115,19 +117,19 @@ async def _read(
         return document, await take_excerpt(document, query, fragment, deadline)
 
 
-async def _explain(
-    body: bytes, content_type: str | None, url: Url | None, query: Query, seconds: float
-) -> "Explanation":
+async def _explain(file: Readable, url: Url | None, query: Query, seconds: float) -> "Explanation":
     address = url.resource if url else None
     if query.format in ("raw", "links"):
         raise UsageError(f"--format {query.format} chooses no blocks, so --explain has nothing to show. Leave one out.")
-    if detect_type.reader_for(content_type, body, address) is not HTML:
+    if file.reader is not HTML:
         raise UsageError("--explain is for HTML pages, and this file is not read as one. Leave it out.")
     from outfetch.convert.explain import explain  # It loads the HTML parser, which a plain `read` may not need.
 
     deadline = Deadline("converting", "Raise --timeout.")
     async with deadline.enforce(seconds):
-        return await offload(explain, body, content_type, address, query.format, size=len(body), deadline=deadline)
+        return await offload(
+            explain, file.body, file.content_type, address, query.format, size=len(file.body), deadline=deadline
+        )
 
 
 def _as_record(explanation: "Explanation") -> dict[str, object]:

@@ -8,6 +8,7 @@ import re
 import sys
 from typing import Any, NoReturn
 
+from outfetch.convert.characters import with_line_feeds, without_escapes
 from outfetch.errors import Code, FetchError
 from outfetch.urls.url import without_secrets
 
@@ -15,6 +16,8 @@ FAILED, BAD_USAGE, REFUSED = 1, 2, 3
 
 # C0 and C1 controls but tab and newline, and the overrides that reorder a line's text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Controls that keep two words or numbers apart, so that they cannot just be dropped.
+_SEPARATORS = re.compile("[\x0b\x0c\x1c-\x1f\x85]")
 
 
 class Parser(argparse.ArgumentParser):
@@ -78,7 +81,7 @@ def printable(text: str) -> str:
 
 
 def show(text: str) -> None:
-    text = printable(text)
+    text = printable(_SEPARATORS.sub(" ", with_line_feeds(without_escapes(text))))
     print(text, end="" if text.endswith("\n") else "\n", flush=True)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from outfetch.client import response_headers
 from outfetch.convert import detect_type
-from outfetch.convert.limits import Limit, cut_note, limit_for
+from outfetch.convert.limits import Limit, limit_for, readable
 from outfetch.convert.registry import PDF, Reader
 from outfetch.errors import FetchError
 from outfetch.guard.decisions import Assurance, Clearance, Route
@@ -78,7 +78,7 @@ class Received(NamedTuple):
     reader: Reader | None = None
     """None if the body was left out."""
     body: bytes = b""
-    """Without its content encoding."""
+    """Without its content encoding, and unpacked if it is a gzipped file."""
     cut: bool = False
     """Whether the body was cut at `max_bytes`."""
     incomplete: bool = False
@@ -110,7 +110,7 @@ async def receive(opened: OpenResponse, settings: Settings) -> Received:
     declared = float(length) if length.isascii() and length.isdigit() else 0
     if not failed:
         # What the headers alone rule out is refused without waiting for the body.
-        detect_type.check_type(content_type)
+        detect_type.check_type(content_type, opened.url.resource)
         if PDF.has_type(detect_type.media_type(content_type)):
             Limit(PDF, settings.max_pdf_bytes).check(declared)
     head, error = await _first(opened.body, detect_type.SNIFF_BYTES)
@@ -123,16 +123,15 @@ async def receive(opened: OpenResponse, settings: Settings) -> Received:
     limit.check(declared)
     data, error = (head, error) if error else await _first(opened.body, limit.most + 1)
     log.debug("%s: received %d bytes in %d ms", opened.url.authority, len(data), stopwatch.ms)
-    data, cut = limit.apply(data)
-    if cut or not error:
-        notes = [cut_note(len(data))] if cut else []
-        return received(*notes)._replace(reader=limit.reader, body=data, cut=cut)
-    if limit.reader.binary or not (data or failed):
+    if error and len(data) <= limit.most and (limit.reader.binary or not (data or failed)):
         raise error
+    body, content_type, reader, cut = readable(content_type, data, settings, None if failed else opened.url.resource)
+    if len(data) > limit.most or not error:
+        return received(*filter(None, [cut]))._replace(reader=reader, body=body, cut=bool(cut))
     note = (
         f"The response ended early, after {len(data):,} bytes, so its end may be missing. Fetch it again for the rest."
     )
-    return received(note)._replace(reader=limit.reader, body=data, incomplete=True)
+    return received(note)._replace(reader=reader, body=body, incomplete=True)
 
 
 async def _first(body: Body, count: int) -> tuple[bytes, IncompleteBody | None]:

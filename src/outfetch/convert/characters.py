@@ -13,6 +13,21 @@ _ZERO_WIDTH = "\u00ad\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]+")
 _TAGS = re.compile(f"[{_SMUGGLING}]+")
 _INVISIBLE = re.compile(f"[{_SMUGGLING}{_ZERO_WIDTH}]+")
+# A terminal's commands: colours and movements, titles and the targets of links, and the choice of a character set.
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)|[()][0-B]|[78=>M])")
+# A manual page is made bold or underlined by typing over a character.
+_OVERSTRUCK = re.compile(r"[^\n\x08]\x08")
+
+
+def without_escapes(text: str) -> str:
+    """Without colour codes and other commands to a terminal."""
+    text = _ESCAPES.sub("", text) if "\x1b" in text else text
+    return _OVERSTRUCK.sub("", text) if "\x08" in text else text
+
+
+def with_line_feeds(text: str) -> str:
+    """With LF for each line's end. Python's csv module on Windows often leaves two CRs before it."""
+    return text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def without_tags(text: str) -> str:

@@ -2,21 +2,26 @@
 
 import re
 
-from outfetch.convert.registry import HTML, OFFICE, PDF, READERS, TEXT, Reader
+from outfetch.convert.detect_html import WINDOW_CHARS, is_html, is_page
+from outfetch.convert.registry import FEED, HTML, MARKDOWN, OFFICE, PDF, READERS, TEXT, Reader
 from outfetch.errors import Code, FetchError
 
 SNIFF_BYTES = 1024
 
-
 _MEDIA_TYPE = re.compile(r"[a-z0-9*.+_-]{1,30}/[a-z0-9*.+_-]{1,100}")
 _BINARY_TYPE = re.compile(
     r"(?:image|audio|video|font|model)/.*"
-    r"|application/(?:x-)?(?:zip|zip-compressed|gzip|bzip2?|xz|zstd|tar|7z-compressed|rar-compressed|wasm|ogg|msword"
-    r"|msdownload|msi|executable|java-archive|protobuf|grpc|shockwave-flash|apple-diskimage|iso9660-image|font-.*"
+    r"|application/(?:x-)?(?:zip|zip-compressed|bzip2?|xz|zstd|tar|7z-compressed|rar-compressed|wasm|ogg|msword"
+    r"|msi|executable|java-archive|protobuf|grpc|shockwave-flash|apple-diskimage|iso9660-image|font-.*"
     r"|.*\+zip|vnd\.(?:rar|sqlite3|android\..*|debian\..*|microsoft\..*|ms-.*|openxmlformats-.*|oasis\.opendocument\..*))"
 )
 # Binary types under which a reader may yet know the bytes. Servers often name the wrong one of these.
 _READABLE_TYPE = re.compile(rf"image/.*|application/(?:x-)?zip(?:-compressed)?|{OFFICE.types}")
+# Types that say nothing sure: servers give them to source code and playlists, whose endings other formats share.
+_SHARED_TYPE = re.compile(
+    r"model/.*|video/(?:mp2t|mpeg|vnd\.dlna\.mpeg-tts)|audio/(?:x-)?(?:mod|mpegurl|scpls)"
+    r"|application/(?:x-)?(?:msdownload|g(?:un)?zip(?:-compressed)?)"
+)
 _TEXT_SUFFIXES = ("+xml", "+json", "/xml", "/json")
 _VAGUE_TYPES = (
     "application/octet-stream",
@@ -30,9 +35,11 @@ _VAGUE_TYPES = (
     "*/*",
 )
 _PDF_SIGNATURE = re.compile(rb"%PDF-\d\.\d[ \r\n%]")
-_HTML_START = re.compile(rb"<(?:!doctype html|html|head|body|script|title|meta|div|h1|p)[\s>]", re.IGNORECASE)
 _CONTROL_BYTES = bytes(range(8)) + bytes(range(0x0E, 0x1B)) + bytes(range(0x1C, 0x20))
-_UTF16_BOMS = (b"\xff\xfe", b"\xfe\xff")
+# A BOM, but not that of UTF-32, or else an XML declaration.
+_UTF16_START = re.compile(rb"\xff\xfe(?!\0\0)|\xfe\xff|<\0\?\0|\0<\0\?")
+_WIDE_TEXT = re.compile(rb"(?:[\t-\r -~]\0{1,3}){4}")
+_BOMS = b"\xef\xbb\xbf\xfe\xff"
 
 
 def media_type(content_type: str | None) -> str:
@@ -41,66 +48,105 @@ def media_type(content_type: str | None) -> str:
     return essence if _MEDIA_TYPE.fullmatch(essence) else ""
 
 
-def check_type(content_type: str | None) -> None:
+def check_type(content_type: str | None, url: str | None = None) -> None:
     """Refuse a type that no reader takes, so that its body need not be downloaded."""
     media = media_type(content_type)
-    if _is_binary_type(media) and not _READABLE_TYPE.fullmatch(media):
+    if _is_binary_type(media, url) and not _READABLE_TYPE.fullmatch(media):
         raise not_text(media)
 
 
-def reader_for(content_type: str | None, head: bytes, url: str | None = None) -> Reader:
-    """Decide how to read a body from its first `SNIFF_BYTES` bytes, then its type, then its path."""
-    head = head[:SNIFF_BYTES]
-    media = media_type(content_type)
-    start = head.lstrip(b"\xef\xbb\xbf \t\r\n")
+def reader_for(content_type: str | None, body: bytes, url: str | None = None) -> Reader:
+    """Decide how to read a body from its first bytes, then its type, then its path. `url` may be a file's name.
+
+    The first `SNIFF_BYTES` bytes are enough to learn its limit. More may be needed to tell HTML from other text.
+    """
+    head, media = body[:SNIFF_BYTES], media_type(content_type)
+    is_wide = bool(_UTF16_START.match(head)) or "utf-16" in (content_type or "").lower()
+    # Every sign is ASCII, so it can be seen before the charset is known.
+    window = (body[: 2 * WINDOW_CHARS].replace(b"\0", b"") if is_wide else body[: WINDOW_CHARS + 3]).lstrip(_BOMS)
+    start = window[:SNIFF_BYTES].lstrip()
     for reader in READERS:
-        if reader.has_signature(start):
+        if reader.has_signature(head if reader.binary and is_wide else start):
             return reader
-    named = next((reader for reader in READERS if reader.has_type(media)), None)
-    vague = not media or media in _VAGUE_TYPES
-    if vague or _is_binary_type(media) or named is PDF:
-        if _HTML_START.match(start):  # Such as a login page, sent in a file's place.
-            return HTML
-        if _PDF_SIGNATURE.search(head):  # PDF readers allow some bytes before the signature.
+    named, by_path = next((reader for reader in READERS if reader.has_type(media)), None), reader_by_path(url)
+    text = window.decode("latin-1")
+    binary_type = _is_binary_type(media, url)
+    vague = not binary_type and _says_little(media)
+    if vague or binary_type or named is PDF:
+        # Such as a login page, sent in a file's place, or a table that is offered as a workbook.
+        is_named_text = by_path in (TEXT, MARKDOWN) and not is_page(text)
+        if not is_named_text and start.startswith(b"<") and is_html(text, labelled=False):
+            named, binary_type = HTML, False
+        elif _PDF_SIGNATURE.search(head) and not is_named_text:  # PDF readers allow some bytes before the signature.
             return PDF
     if named is PDF and head:
         return PDF
-    path = (url or "").partition("#")[0].partition("?")[0].lower()
-    by_path = next((reader for reader in READERS if path.endswith(reader.extensions)), None)
     if OFFICE in (named, by_path) and head.startswith(b"PK"):
         return OFFICE
-    if _is_binary_type(media) and named is not OFFICE:
+    if binary_type and named is not OFFICE:
         raise not_text(media)
-    if _is_binary(head, content_type or "", vague):
-        raise binary_body(content_type)
-    if not media:
-        return HTML
-    if vague or media == "text/plain":
-        named = by_path
+    if not is_wide and _is_binary(head if media or by_path is TEXT else body, vague):
+        raise binary_body(content_type, head)
+    if media == "text/plain":
+        named = None if by_path is HTML else by_path
+    elif named is HTML or vague:
+        if by_path in (TEXT, MARKDOWN) and not (named is HTML and start.startswith(b"<")):
+            named = HTML if is_page(text) else by_path
+        elif is_html(text, labelled=HTML in (named, by_path)):
+            named = HTML
+        else:
+            named = None if by_path is HTML else by_path
     # Under an office type, text is nearly always CSV.
     return named if named and not named.binary else TEXT
+
+
+def reader_by_path(url: str | None) -> Reader | None:
+    """The reader that the ending of a URL's path, or of a file's name, speaks for."""
+    path = (url or "").partition("#")[0].partition("?")[0].lower().replace("\\", "/")
+    if "://" in path:  # A host such as docs.rs is no file.
+        path = path.partition("://")[2].partition("/")[2]
+    return next((reader for reader in READERS if f"/{path}".endswith(reader.extensions)), None)
+
+
+def type_read_as(reader: Reader, media: str) -> str:
+    """The media type to report for a text that `reader` took: its label, unless that names something else."""
+    if reader is HTML:
+        return media if HTML.has_type(media) else "text/html"
+    if media and not (HTML.has_type(media) or _SHARED_TYPE.fullmatch(media) or _is_binary_type(media, None)):
+        return media
+    return "text/markdown" if reader is MARKDOWN else "application/xml" if reader is FEED else "text/plain"
 
 
 def not_text(media: str) -> FetchError:
     return unsupported(f"The content type is {media}, which is not text.")
 
 
-def binary_body(content_type: str | None) -> FetchError:
+def binary_body(content_type: str | None, head: bytes) -> FetchError:
+    if _WIDE_TEXT.match(head.lstrip(_BOMS + b"\0")):
+        return FetchError(
+            Code.UNSUPPORTED_CONTENT_TYPE,
+            "The body is binary data, or else text in UTF-32 or in UTF-16 with no byte order mark. To read UTF-16, "
+            'save it and run `outfetch read FILE --content-type "text/plain; charset=utf-16le"`, or utf-16be.',
+        )
     return unsupported(f"The body is binary data ({media_type(content_type) or 'no content type'}), not text.")
 
 
-def is_utf16(head: bytes, content_type: str | None) -> bool:
-    return head.startswith(_UTF16_BOMS) or "utf-16" in (content_type or "").lower()
-
-
-def _is_binary_type(media: str) -> bool:
-    return not media.endswith(_TEXT_SUFFIXES) and bool(_BINARY_TYPE.fullmatch(media))
-
-
-def _is_binary(head: bytes, content_type: str, vague: bool) -> bool:
-    if is_utf16(head, content_type):
+def _says_little(media: str) -> bool:
+    """For a type that is not taken as binary: whether it leaves open what the body is."""
+    if media.endswith(_TEXT_SUFFIXES):
         return False
-    if vague and b"\0" in head:
+    return not media or media in _VAGUE_TYPES or bool(_SHARED_TYPE.fullmatch(media) or _BINARY_TYPE.fullmatch(media))
+
+
+def _is_binary_type(media: str, url: str | None) -> bool:
+    if media.endswith(_TEXT_SUFFIXES) or _SHARED_TYPE.fullmatch(media) or not _BINARY_TYPE.fullmatch(media):
+        return False
+    return reader_by_path(url) not in (TEXT, MARKDOWN)
+
+
+def _is_binary(body: bytes, vague: bool) -> bool:
+    head = body[:SNIFF_BYTES]
+    if vague and b"\0" in body:
         return True
     # Text may hold a stray control character. Compressed data and images are about a tenth control characters.
     controls = len(head) - len(head.translate(None, _CONTROL_BYTES))

@@ -6,6 +6,7 @@ from outfetch.convert.detect_type import media_type
 from outfetch.convert.document import Format
 from outfetch.convert.html.reader import read_html
 from outfetch.convert.html.trace import PAGE_TYPES, STEPS, Decision, PageType, Step, Trace
+from outfetch.convert.registry import HTML
 from outfetch.convert.run import read_here
 
 
@@ -20,7 +21,7 @@ class Explanation(NamedTuple):
 def explain(body: bytes, content_type: str | None, url: str | None, format: Format) -> Explanation:
     """Read an HTML page with a trace. `format` is markdown, text or full."""
     trace = Trace()
-    source = read_here(body, content_type, url, "raw").content
+    source = read_here(body, content_type, url, "raw", HTML).content
     read_html(source, url, format, is_xhtml="xhtml" in media_type(content_type), trace=trace)
     blocks = trace.decisions()
     used = {block.step for block in blocks}

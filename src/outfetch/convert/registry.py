@@ -63,12 +63,11 @@ class Reader(NamedTuple):
     """Endings of a path that name the format when the media type says little."""
     size: Size = Size.TEXT
     binary: bool = False
-    utf8: bool = False
-    """Whether the text is UTF-8 unless the header says otherwise. A `<meta charset>` in it is only quoted."""
+    """Whether it is given the bytes, and not the decoded text."""
 
     def __reduce__(self) -> tuple[Callable[[int], "Reader"], tuple[int]]:
         """A worker is told which of its own readers to use, since a lambda cannot be sent."""
-        return _numbered, ((*READERS, TEXT).index(self),)
+        return _numbered, (READERS.index(self),)
 
     def has_type(self, media: str) -> bool:
         return bool(self.types and re.fullmatch(self.types, media))
@@ -82,6 +81,7 @@ HTML = Reader(
     "outfetch.convert.html.reader",
     lambda module, source: module.read_html(source.text, source.url, source.format, is_xhtml="xhtml" in source.media),
     types=r"text/html|application/xhtml\+xml",
+    extensions=(".html", ".htm", ".xhtml"),
 )
 PDF = Reader(
     "PDF",
@@ -114,7 +114,17 @@ NOTEBOOK = Reader(
     rb'|"nbformat(?:_minor)?"|"(?:cells|metadata)".*"(?:nbformat|kernelspec|language_info)"\s*:)',
     extensions=(".ipynb",),
     size=Size.FILE,
-    utf8=True,
+)
+MHTML = Reader(
+    "page",
+    "outfetch.convert.formats.mhtml",
+    lambda module, source: module.read_mhtml(source.body, source.url, source.format),
+    # A block of MIME headers. A mail has a recipient, and is read as text, so that its headers stay.
+    signature=rb"(?i)(?!(?:[^\r\n]++\r?\n)*?To:)(?=[\w-]++:)(?=.*(?:MIME-Version|Content-Location|boundary))"
+    rb"(?:(?:[\w-]++:|[ \t])[^\n]*+\n)*?"
+    rb"(?:Content-Type:\s*+(?:multipart/related|text/html)|Snapshot-Content-Location:)",
+    size=Size.FILE,
+    binary=True,
 )
 IMAGE = Reader(
     "image",
@@ -127,7 +137,7 @@ IMAGE = Reader(
 FEED = Reader(
     "feed",
     "outfetch.convert.formats.feeds",
-    lambda module, source: module.read_feed(source.text, source.url, source.format, source.media or "application/xml"),
+    lambda module, source: module.read_feed(source.text, source.url, source.format, source.media),
     types=r".*(?:rss|atom)\+xml",
     signature=rb"(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:RDF)[\s>]",
 )
@@ -137,14 +147,16 @@ MARKDOWN = Reader(
     lambda module, source: module.read_markdown(source.text, source.media, plain=source.format == "text"),
     types=r"text/(?:x-)?markdown",
     extensions=(".md", ".mdx", ".markdown", "/llms.txt"),
-    utf8=True,
 )
-JSON = Reader("page", types=r".*json", utf8=True)
-TEXT = Reader("page")
+# Source code and data, which may quote much HTML, and which servers often take for something else by these endings.
+_TEXT_ENDINGS = """txt text log csv tsv json jsonl ndjson yaml yml toml ini cfg conf properties sql diff patch rst adoc
+tex js mjs cjs jsx ts mts cts tsx vue svelte astro css scss less py pyi rb go mod rs java kt scala swift c h cc cpp hpp
+cs lua sh bash zsh ps1 bat cmd proto graphql srt vtt"""
+TEXT = Reader("page", extensions=(*(f".{ending}" for ending in _TEXT_ENDINGS.split()), "/readme", "/changelog"))
 
 # The first row that matches wins.
-READERS = (HTML, PDF, OFFICE, NOTEBOOK, IMAGE, FEED, MARKDOWN, JSON)
+READERS = (HTML, PDF, OFFICE, NOTEBOOK, MHTML, IMAGE, FEED, MARKDOWN, TEXT)
 
 
 def _numbered(number: int) -> Reader:
-    return (*READERS, TEXT)[number]
+    return READERS[number]

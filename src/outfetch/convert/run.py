@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 from importlib import import_module
+from types import SimpleNamespace
 
-from outfetch.convert.characters import GARBLED, is_garbled, without_tags
-from outfetch.convert.detect_type import binary_body, is_utf16, media_type, not_text, reader_for
+from outfetch.convert import gzipped
+from outfetch.convert.characters import GARBLED, is_garbled, with_line_feeds, without_escapes, without_tags
+from outfetch.convert.detect_type import media_type, not_text, reader_for, type_read_as
 from outfetch.convert.document import FORMATS, Document, Format, with_bounded_outline
 from outfetch.convert.html.blocked_pages import EMPTY_BODY
+from outfetch.convert.limits import readable
 from outfetch.convert.registry import HTML, IMAGE, Reader, Source
 from outfetch.errors import UsageError
 from outfetch.runtime.deadline import Deadline
@@ -15,6 +18,8 @@ from outfetch.workers.offload import INLINE_BYTES, offload
 _BLOCKING_SECONDS = 60
 # The most that is only decoded on the event loop. `python -m benchmarks.hostile` shows the worst that it can cost.
 INLINE_DECODE_BYTES = 1_000_000
+# `read` takes no settings, so what it unpacks is bounded as a fetch is by default.
+_UNPACKED_SIZES = SimpleNamespace(max_bytes=5_000_000, max_pdf_bytes=30_000_000)
 
 
 def read(
@@ -24,14 +29,21 @@ def read(
 
     `content_type` is the whole value of the header, and `url` is what relative links are resolved against.
     """
-    reader = _checked_reader(body, content_type, url, format)
+    _check_arguments(body, format)
+    if body.startswith(gzipped.SIGNATURE):
+        body, content_type, reader, note = readable(content_type, body, _UNPACKED_SIZES, url)
+    else:
+        reader, note = reader_for(content_type, body, url), ""
     if reader is IMAGE:
         raise not_text(read_here(body, content_type, url, "raw").content_type)
-    if not reader.binary:
-        return read_here(body, content_type, url, format, reader)
-    from outfetch.workers.pool import call_in_worker
+    arguments = (body, content_type, url, format, reader)
+    if reader.binary:
+        from outfetch.workers.pool import call_in_worker
 
-    return call_in_worker(read_here, body, content_type, url, format, seconds=_BLOCKING_SECONDS, subject=reader.name)
+        document = call_in_worker(read_here, *arguments, seconds=_BLOCKING_SECONDS, subject=reader.name)
+    else:
+        document = read_here(*arguments)
+    return replace(document, notes=(note, *document.notes)) if note else document
 
 
 async def read_async(
@@ -47,7 +59,8 @@ async def read_async(
 
     `reader` is the body's, if the caller has chosen it already.
     """
-    reader = _checked_reader(body, content_type, url, format, reader)
+    _check_arguments(body, format)
+    reader = reader or reader_for(content_type, body, url)
     if reader is IMAGE:
         return read_here(body, content_type, url, "raw", reader)
     only_decodes = format == "raw" or (not reader.module and format != "links")
@@ -70,33 +83,27 @@ def read_here(
     if format == "links":
         from outfetch.convert.html.link_list import as_links
 
-        return as_links(read_here(body, content_type, url, "full", reader), body, content_type, url)
+        return as_links(read_here(body, content_type, url, "full", reader), body, content_type, url, reader)
     text = ""
     if not reader.binary:
-        from w3lib.encoding import html_to_unicode
+        from outfetch.convert.decode import decode
 
-        # Of two charsets in a header, the first counts.
-        text = html_to_unicode(f"{content_type}; charset=utf-8" if reader.utf8 else content_type, body, url=url)[1]
+        text = decode(body, content_type, url, is_html=reader is HTML)
         if not text or text.isspace():
             return Document(text if format == "raw" else "", content_type=media, notes=(EMPTY_BODY,))
+        media = type_read_as(reader, media)
         if format == "raw":
-            return Document(text, content_type=media or "text/html")
+            return Document(text, content_type=media)
         if reader is not HTML:  # HTML's reader drops them from the text that it keeps.
-            text = without_tags(text)
+            text = with_line_feeds(without_escapes(without_tags(text)))
     source = Source(body, text, media, url, format)
     document = reader.read(import_module(reader.module), source) if reader.module else None
     document = with_bounded_outline(document) if document else Document(text, content_type=media)
     return replace(document, notes=(*document.notes, GARBLED)) if text and is_garbled(document.content) else document
 
 
-def _checked_reader(
-    body: bytes, content_type: str | None, url: str | None, format: Format, reader: Reader | None = None
-) -> Reader:
+def _check_arguments(body: bytes, format: Format) -> None:
     if format not in FORMATS:
         raise UsageError(f"format must be one of {', '.join(FORMATS)}, not {format!r}.")
     if not isinstance(body, bytes):
         raise UsageError(f"body must be bytes, not {type(body).__name__}. Encode text as UTF-8 first.")
-    reader = reader or reader_for(content_type, body, url)
-    if reader is HTML and not media_type(content_type) and b"\0" in body and not is_utf16(body, content_type):
-        raise binary_body(content_type)
-    return reader

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, TreeBuilder, tostring
 from xml.parsers import expat
 
 from outfetch.convert.characters import one_line
+from outfetch.convert.detect_html import is_html
 from outfetch.convert.document import Document, Format, Heading
 from outfetch.convert.formats.common import MAX_TITLE_CHARS, described
 from outfetch.convert.html.link_targets import Links
@@ -19,8 +20,12 @@ BROKEN = "The feed is cut or malformed; the entries before the fault are listed.
 
 _EXCERPT_CHARS = 600
 _MAX_DEPTH = 200
+_ATOM_TEXTS = ("title", "subtitle", "summary", "content")
+_PLAIN_TYPES = ("text", "plain", "text/plain")
 # Feeds are often pasted together by hand, with HTML's entities and bare ampersands.
 _LOOSE_TEXT = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#\d+;|#x[0-9a-fA-F]+;)(\w+;)?", re.DOTALL)
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_BLOCK_END = re.compile(r"</(?:p|div|a|li|pre|td)>|<br ?/?>", re.IGNORECASE)
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
@@ -33,22 +38,26 @@ def read_feed(source: str, url: str | None, format: Format, content_type: str) -
     title = _line(_field(channel, "title"))
     page = _Page(plain)
     page.add_heading(1, title, title if plain else escape(title))
-    page.add(_text(channel, url, plain, "description", "subtitle"))
+    page.add(_text(_field(channel, "description", "subtitle"), url, plain))
     notes = [] if feed.is_whole else [BROKEN]
     for count, entry in enumerate(feed.entries):
         if count == MAX_ENTRIES or page.length > MAX_GROWTH * len(source):
             notes.append(f"The feed was cut after {count:,} of its {len(feed.entries):,} entries.")
             break
-        name = _line(_field(entry, "title")) or "Untitled"
+        name = _line(_field(entry, "title")) or _line(_media(entry, "title")) or "Untitled"
         target = links.target(_target(entry))
         page.add_heading(2, name, name if plain else link(escape(name), target) if target else escape(name))
         facts = [_field(entry, "pubDate", "published", "date", "updated"), _field(entry, "creator", "author")]
         details = [*map(_line, facts), target if plain else "", links.target(_enclosure(entry))]
         page.add(" · ".join(filter(None, details)))
+        caption = _text(_media(entry, "description"), target or url, plain)
         if format == "full":
-            page.add(_text(entry, target or url, plain, "encoded", "content", "description", "summary"))
+            text = _text(_field(entry, "encoded", "content", "description", "summary"), target or url, plain)
+            page.add(text)
+            page.add("" if caption in text else caption)
         else:
-            page.add(_excerpt(_text(entry, target or url, plain, "description", "summary", "encoded", "content")))
+            text = _text(_field(entry, "description", "summary", "encoded", "content"), target or url, plain)
+            page.add(_excerpt(text or caption))
     return described(
         Document("\n\n".join(page.chunks), "", content_type, tuple(notes), tuple(page.headings)),
         title=title,
@@ -89,6 +98,7 @@ class _Feed:
         self.entries: list[Element] = []
         self._builder = TreeBuilder()
         self._depth = self._open_entries = 0
+        self._media_prefixes = {"media"}
         parser = expat.ParserCreate()
         parser.buffer_text = parser.specified_attributes = True
         parser.StartElementHandler, parser.EndElementHandler = self._start, self._end
@@ -105,8 +115,14 @@ class _Feed:
         self._depth += 1
         if self._depth > _MAX_DEPTH:
             raise expat.ExpatError
+        self._media_prefixes |= {key[6:] for key, value in attributes.items() if _is_media_namespace(key, value)}
+        prefix, _, local = name.rpartition(":")
         # Media RSS has a title, a description and a content of its own.
-        element = self._builder.start(name if name.startswith("media:") else name.rpartition(":")[2], attributes)
+        element = self._builder.start(f"media:{local}" if prefix in self._media_prefixes else local, attributes)
+        # In Atom and Media RSS a text is plain unless it says otherwise. RSS does not say.
+        in_atom = self.channel is not None and self.channel.tag == "feed" and local in _ATOM_TEXTS
+        if in_atom or element.tag in ("media:title", "media:description"):
+            element.attrib.setdefault("type", "text")
         self._open_entries += element.tag in ("item", "entry")
         if self.channel is None and element.tag in ("channel", "feed"):
             self.channel = element
@@ -131,22 +147,40 @@ def _field(parent: Element, *names: str) -> Element | None:
     return next((field for field in fields if len(field) or (field.text or "").strip()), None)
 
 
+def _media(entry: Element, name: str) -> Element | None:
+    """A field of Media RSS, which may stand in a group or a content."""
+    return next((field for field in entry.iter(f"media:{name}") if (field.text or "").strip()), None)
+
+
+def _is_media_namespace(attribute: str, value: str) -> bool:
+    return attribute.startswith("xmlns:") and "search.yahoo.com/mrss" in value
+
+
+def _holds_html(field: Element, text: str) -> bool:
+    """By the field's type, or where it states none, by its text."""
+    if kind := field.get("type", "").strip().lower():
+        return kind not in _PLAIN_TYPES
+    return is_html(text, labelled=True) or bool(_BLOCK_END.search(text))
+
+
 def _line(field: Element | None) -> str:
     if field is None:
         return ""
     text = field.findtext("name") or "".join(field.itertext())
-    is_html = field.get("type") == "html" or "</" in text or "&#" in text
-    return one_line(fragment_text(text, None, plain=True) if is_html else text)
+    # The tags of an XHTML title are gone already, and a title that names a tag seldom closes it.
+    is_markup = field.get("type") == "html" or (("</" in text or "&#" in text) and _holds_html(field, text))
+    return one_line(fragment_text(text, None, plain=True) if is_markup and not len(field) else text)
 
 
-def _text(parent: Element, url: str | None, plain: bool, *names: str) -> str:
-    field = _field(parent, *names)
+def _text(field: Element | None, url: str | None, plain: bool) -> str:
     if field is None:
         return ""
     html = field.text or ""
-    if field.get("type") == "text":
-        html = escape_html(html)
-    html += "".join(tostring(child, encoding="unicode", method="html") for child in field)
+    if len(field):
+        html = escape_html(html) if field.get("type") == "xhtml" else html
+        html += "".join(tostring(child, encoding="unicode", method="html") for child in field)
+    elif not _holds_html(field, html):
+        html = _BLANK_LINE.sub("<p>", escape_html(html.strip())).replace("\n", "<br>")
     return fragment_text(html, url, plain=plain)
 
 
@@ -160,8 +194,11 @@ def _target(entry: Element) -> str:
 
 def _enclosure(entry: Element) -> str:
     """A podcast's episode."""
-    field = entry.find("enclosure")
-    return "" if field is None or field.get("type", "").startswith("image/") else field.get("url", "")
+    fields = [*entry.findall("enclosure"), *(each for each in entry.findall("link") if each.get("rel") == "enclosure")]
+    files = (
+        each.get("url") or each.get("href", "") for each in fields if not each.get("type", "").startswith("image/")
+    )
+    return next(files, "")
 
 
 def _excerpt(text: str) -> str:

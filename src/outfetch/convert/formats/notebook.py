@@ -5,11 +5,10 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from outfetch.convert.characters import one_line, without_invisible
+from outfetch.convert.characters import one_line, without_escapes, without_invisible
 from outfetch.convert.document import Document, Format, Heading
 from outfetch.convert.formats.common import Part, described, fenced, joined, numbered, unreadable
 
-_COLOURS = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 _EMBEDDED = re.compile(r"data:[\w/+.-]{1,60};base64,[\w+/=]{100,}")
 _LABEL_CHARS = 60
 
@@ -86,7 +85,7 @@ def _output(output: Any) -> str:
 
 def _fenced(text: str, language: str = "") -> str:
     # A progress bar redraws its line many times, and a terminal would show only the last.
-    lines = _COLOURS.sub("", text).strip("\n").split("\n")
+    lines = without_escapes(text).strip("\n").split("\n")
     return fenced("\n".join([line.rstrip("\r").rpartition("\r")[2] for line in lines]), language)
 
 

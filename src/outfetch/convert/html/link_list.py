@@ -5,9 +5,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from w3lib.encoding import html_to_unicode
-
 from outfetch.convert.characters import one_line
+from outfetch.convert.decode import decode
 from outfetch.convert.detect_type import reader_for
 from outfetch.convert.document import Document
 from outfetch.convert.heading_ids import plain_title
@@ -15,7 +14,7 @@ from outfetch.convert.html.dom import Element, Text
 from outfetch.convert.html.link_targets import is_same_page, markdown_target
 from outfetch.convert.html.parsing import parse_page, within_limit
 from outfetch.convert.html.visibility import place_templates, remove_unseen
-from outfetch.convert.registry import HTML, MARKDOWN
+from outfetch.convert.registry import HTML, MARKDOWN, Reader
 from outfetch.urls.url import join_url
 
 # A long base URL is repeated in every link, so the list can be far larger than its page.
@@ -44,21 +43,23 @@ class Link(NamedTuple):
     """The words beside it, such as the term of an index entry or the description in llms.txt."""
 
 
-def page_links(body: bytes, content_type: str | None, url: str | None, content: str) -> Iterator[Link]:
+def page_links(
+    body: bytes, content_type: str | None, url: str | None, content: str, reader: Reader | None = None
+) -> Iterator[Link]:
     """Each link that a reader can see, menus included, in page order. `content` is what `body` was read as."""
-    reader = reader_for(content_type, body, url)
+    reader = reader or reader_for(content_type, body, url)
     if reader is HTML:
-        return html_links(html_to_unicode(content_type, body)[1], url)
+        return html_links(decode(body, content_type, url, is_html=True), url)
     if reader is MARKDOWN and body:
-        content = html_to_unicode(f"{content_type}; charset=utf-8", body)[1]
+        content = decode(body, content_type, url, is_html=False)
     return markdown_links(content, url)
 
 
-def as_links(document: Document, body: bytes, content_type: str | None, url: str | None) -> Document:
+def as_links(document: Document, body: bytes, content_type: str | None, url: str | None, reader: Reader) -> Document:
     """`document`, which was read from `body`, with the list of its links for content."""
     texts: dict[str, str] = {}
     chars = 0
-    for link in page_links(body, content_type, url, document.content):
+    for link in page_links(body, content_type, url, document.content, reader):
         chars += len(link.url) + len(link.text)
         if chars > MAX_CHARS:
             break
