@@ -45,7 +45,8 @@ class Fetcher:
 
         Args:
             url: An http or https URL. A #fragment gives that section.
-            format: `markdown` (the main content), `full`, `text`, `raw` or `links`.
+            format: `markdown` (the main content), `full`, `text`, `raw`, `links`, or `image`, which fills `Page.image`.
+                A screenshot needs `render`.
             start: The offset to read from, in characters.
             max_chars: The most characters to return.
             find: Words to look for. Only the passages that best match are returned.

@@ -6,12 +6,15 @@ import time
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING
 
+from outfetch.browser.errors import no_screenshot
 from outfetch.client.fetched_page import Fetched, read_response
 from outfetch.client.redirects import RedirectFollower
 from outfetch.client.response_headers import refresh_target
 from outfetch.convert.document import FORMATS, Format
+from outfetch.convert.picture import check_drawable
+from outfetch.convert.registry import HTML
 from outfetch.convert.run import read_async
-from outfetch.errors import FetchError
+from outfetch.errors import FetchError, UsageError
 from outfetch.excerpts.excerpt import Query
 from outfetch.network.guarded_client import GuardedClient
 from outfetch.page_cache import HTML_TYPES, PageCache, PageKey
@@ -31,6 +34,9 @@ _ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
 _RAW_FORM_SECONDS = 8.0
 _RAW_FORM_NOTE = 'This is the file alone, read from its raw form. format="full" gives the page around it.'
 _GIST_NOTE = 'This is the first file of the gist, read from its raw form. format="full" gives every file.'
+_RENDER_IS_OFF = (
+    'it needs a browser, and the setting render is off. A program can pass render=True; a user can set render = "auto".'
+)
 
 
 class Loader:
@@ -78,13 +84,15 @@ class Loader:
         if static is None or (mode == "always" and static.document.content_type == "text/markdown"):
             static = await self._fetch(url, query.format, deadline, initiator, before_hop, html_first=mode == "always")
             self._cache.put(key, static)
+        if query.format == "image":
+            return await self._picture(static, url, query.start, mode, deadline)
         if not _wants_browser(static, mode):
             if mode == "auto":
                 self._cache.drop(rendering)
             return static
         if static.age and (kept := self._cache.get(rendering, query)):
             return kept
-        fetched, rendered = await self._render(static, url, query.format, deadline)
+        fetched, rendered = await self._browser().render(static, url, query.format, deadline)
         if rendered:
             fetched = fetched._replace(response=fetched.response._replace(time=time.time()), rendered=True, age=0.0)
         self._cache.put(rendering, fetched, reusable=rendered)
@@ -154,12 +162,29 @@ class Loader:
                 return file._replace(notes=(note, *file.notes))
         return None
 
-    async def _render(self, static: Fetched, url: Url, format: Format, deadline: Deadline) -> tuple[Fetched, bool]:
+    async def _picture(self, static: Fetched, url: Url, start: int, mode: str, deadline: Deadline) -> Fetched:
+        """The format `image`: an image as it is, a screenshot, or a PDF's page. An error that is none stays text."""
+        response = static.response
+        if response.reader is HTML and response.body:
+            if mode == "off":
+                raise no_screenshot(_RENDER_IS_OFF, static.status)
+            return await self._browser().screenshot(static, url, start, deadline)
+        if static.document.image or static.status >= 400:
+            return static
+        check_drawable(response.reader if response.body else None)
+        if start:
+            raise UsageError("A PDF is drawn one page at a time. Leave out start, and name the page, as in #page=3.")
+        deadline.doing, deadline.advice = f"drawing the PDF from {static.url.authority}", ""
+        page = f"{static.url.resource}#{url.fragment or static.url.fragment}"
+        drawn = await read_async(response.body, None, page, format="image", deadline=deadline, reader=response.reader)
+        return static._replace(document=drawn)
+
+    def _browser(self) -> "Renderer":
         if self._renderer is None:
             from outfetch.browser.renderer import Renderer
 
             self._renderer = Renderer(self.client, self.settings)
-        return await self._renderer.render(static, url, format, deadline)
+        return self._renderer
 
 
 def _wants_browser(static: Fetched, mode: str) -> bool:

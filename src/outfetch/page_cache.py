@@ -51,8 +51,10 @@ class PageCache:
         # Asking again for an error page, or for one that ended early, is a retry.
         no_store = fetched.response.no_store
         reusable &= fetched.status < 400 and not (no_store or fetched.response.incomplete)
-        if fetched.document.content_type not in (*HTML_TYPES, "text/markdown") and not fetched.document.partial:
-            fetched = fetched.without_body()  # Nothing reads it again.
+        document = fetched.document
+        is_read_again = document.partial or (key.format == "image" and not document.image)
+        if not is_read_again and document.content_type not in (*HTML_TYPES, "text/markdown"):
+            fetched = fetched.without_body()
         size = weight(fetched.document) + len(fetched.response.body) + len(key.resource) + len(fetched.url.target)
         size += sum(len(name + value) for name, value in fetched.response.head.headers)
         self.drop(key)

@@ -35,6 +35,8 @@ class Page:
     """Whether a browser ran the page's JavaScript."""
     age: float = field(default=0.0, compare=False)
     """Seconds since the page was fetched. It is above 0 only for a page from the cache."""
+    image: bytes | None = field(default=None, repr=False)
+    """With the format `image`: the picture, of `content_type`."""
 
 
 @dataclass(frozen=True, slots=True)

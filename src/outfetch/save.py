@@ -32,12 +32,7 @@ async def download(session: Session, url: Url, write: Callable[[bytes, int | Non
     async with AsyncExitStack() as stack:
         async with deadline.enforce(settings.timeout):
             opened = await stack.enter_async_context(follower.open(url))
-        if not 200 <= opened.status < 300:
-            raise FetchError(
-                Code.PROVIDER_ERROR,
-                f"{opened.url.authority} answered with HTTP status {opened.status}, so nothing was saved. "
-                "Leave out -o to read its page.",
-            )
+        check_status(opened.status, opened.url)
         total, size, ended = _declared_size(opened), 0, False
         _check_size(total or 0, settings.max_download_bytes)
         while not ended:
@@ -52,6 +47,14 @@ async def download(session: Session, url: Url, write: Callable[[bytes, int | Non
     return Download(
         str(opened.url), opened.status, media, size, opened.route.value, opened.assurance.value, list(opened.notes)
     )
+
+
+def check_status(status: int, url: Url) -> None:
+    if not 200 <= status < 300:
+        raise FetchError(
+            Code.PROVIDER_ERROR,
+            f"{url.authority} answered with HTTP status {status}, so nothing was saved. Leave out -o to read its page.",
+        )
 
 
 def _declared_size(opened: OpenResponse) -> int | None:

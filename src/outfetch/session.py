@@ -39,7 +39,6 @@ class Result(NamedTuple):
     """The format that the offsets belong to, which may not be the one that was asked for."""
     start: int | None = None
     """Where the content starts in the document, if it is one stretch of it."""
-    image: bytes = b""
     copy: str = ""
     """The query's `copy`, if the page is kept for that read alone."""
 
@@ -91,9 +90,9 @@ class Session:
         return self._crawl_service
 
     async def page(self, url: str, query: Query, *, model: "Model | None" = None) -> Page:
-        """For a caller who takes only text, so that an image is an error."""
+        """For a caller who takes only text unless they ask for an image, so that any other image is an error."""
         result = await self.result(url, query, model=model)
-        if result.image:
+        if result.page.image and query.format != "image":
             raise not_text(result.page.content_type)
         return result.page
 
@@ -128,7 +127,7 @@ class Session:
         )
         excerpt = replace(excerpt, notes=[*fetched.notes, *fetched.document.notes, *excerpt.notes])
         copy = query.copy if fetched.response.no_store else ""
-        return Result(_page(url, target, fetched, excerpt), format, excerpt.start, fetched.document.image, copy)
+        return Result(_page(url, target, fetched, excerpt), format, excerpt.start, copy)
 
     async def check(self, url: str) -> Verdict:
         target, deadline = _parse(url), Deadline()
@@ -204,6 +203,7 @@ def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:
         language=document.language,
         rendered=fetched.rendered,
         age=fetched.age,
+        image=document.image or None,
     )
 
 

@@ -160,3 +160,20 @@ def test_the_log_shows_each_decision_and_no_query(cli, server, before):
 def test_render_takes_a_value_or_none():
     words = ["--render", "example.com", "--render", "OFF", "--render"]
     assert with_render_value(words) == ["--render=always", "example.com", "--render", "OFF", "--render=always"]
+
+
+@pytest.mark.parametrize("name", ["docs/zoo.pdf", "./zoo", "zoo.pdf", "notes.md", "README"])
+@pytest.mark.parametrize("command", [[], ["get"], ["--json"]])
+def test_a_file_that_is_given_for_a_url_leads_to_read(tmp_path, monkeypatch, capsys, name, command):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "docs").mkdir()
+    (tmp_path / name).write_text("Zoo")
+    assert main([*command, name]) == 2
+    assert f"`outfetch read {name}`" in capsys.readouterr().err
+
+
+def test_a_file_that_is_named_after_a_host_changes_nothing(net, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "example.com").write_text("Old")
+    net.origin.routes["/"] = Reply("<p>New")
+    assert (main(["example.com"]), capsys.readouterr().out) == (0, "New\n")

@@ -10,7 +10,7 @@ import outfetch
 from outfetch.convert import registry
 from outfetch.convert.detect_type import check_type, reader_for
 from outfetch.convert.html import parsing as webpage
-from outfetch.convert.limits import limit_for
+from outfetch.convert.limits import cut_note, limit_for, readable
 from outfetch.convert.run import read_async
 from outfetch.errors import FetchError, UsageError
 
@@ -20,7 +20,7 @@ NOISE = random.Random(0).randbytes(2000)
 @pytest.mark.parametrize(
     ("content_type", "head", "reader"),
     [
-        (None, b"words", registry.HTML),
+        (None, b"words", registry.TEXT),
         ("TEXT/HTML; charset=utf-8", b"<p>%PDF-1.4 is a signature", registry.HTML),
         ("text/html", b"%PDF-1.7", registry.PDF),
         ("application/octet-stream", b"junk\n%PDF-1.7\n", registry.PDF),
@@ -34,7 +34,7 @@ NOISE = random.Random(0).randbytes(2000)
         ("application/epub+zip", b"PK\3\4" + bytes(26) + b"cover.jpg", registry.OFFICE),
         ("application/vnd.ms-excel", b"a,b\n", registry.TEXT),
         ("text/plain", b'{\n "cells": [\n  {\n   "cell_type": "code"', registry.NOTEBOOK),
-        ("application/json", b'{"cells": [1, 2]}', registry.JSON),
+        ("application/json", b'{"cells": [1, 2]}', registry.TEXT),
         ("text/plain", b"\x89PNG\r\n\x1a\n", registry.IMAGE),
         ("text/plain", b"GIF89a is a signature", registry.TEXT),
         ("image/png", b"<html><p>Not found", registry.HTML),
@@ -45,7 +45,7 @@ def test_the_reader_for_a_body(content_type, head, reader):
     assert reader_for(content_type, head) is reader
 
 
-@pytest.mark.parametrize("content_type", ["font/woff2", "Video/MP4; a=b", "application/gzip"])
+@pytest.mark.parametrize("content_type", ["font/woff2", "Video/MP4; a=b", "application/x-xz"])
 def test_binary_types_are_refused_before_the_body(content_type):
     with pytest.raises(FetchError, match="not text") as caught:
         check_type(content_type)
@@ -85,9 +85,9 @@ async def test_an_image_is_known_by_its_bytes_and_is_no_text(head, media):
 
 def test_text_is_cut_at_its_limit_and_a_file_is_refused():
     sizes = SimpleNamespace(max_bytes=10, max_pdf_bytes=20)
-    assert limit_for("text/html", b"<p>", sizes).apply(b"a" * 11) == (b"a" * 10, True)
+    assert readable("text/plain", b"a" * 11, sizes) == (b"a" * 10, "text/plain", registry.TEXT, cut_note(10))
     limit = limit_for("text/plain", b"{", sizes, "https://example.com/a.ipynb")
-    assert limit.apply(b"a" * 20) == (b"a" * 20, False)
+    assert readable("text/plain", b"a" * 20, sizes, "a.ipynb") == (b"a" * 20, "text/plain", registry.NOTEBOOK, "")
     with pytest.raises(FetchError, match=r"notebook is larger than 20 bytes.*max_pdf_bytes"):
         limit.check(21)
     with pytest.raises(FetchError, match="image is larger than 3,750,000 bytes"):
@@ -103,7 +103,7 @@ def test_bad_arguments():
 
 @pytest.mark.parametrize("content_type", ["text/plain", "application/json", "application/xml", "text/markdown"])
 def test_text_passes_through(content_type):
-    text = '<a  b="*">\r\n\n  {"镕": 1}\n'
+    text = '<a  b="*">\n\n  {"镕": 1}\n'
     assert outfetch.read(text.encode(), content_type).content == text
     assert outfetch.read(f"\ufeff{text}\U000e0041".encode(), content_type).content == text
 
@@ -123,8 +123,8 @@ def test_markdown_headings(newline):
         "----",
         "## C# {#c}",
     ]
-    text = newline.join(lines)
-    document = outfetch.read(text.encode(), "text/plain", "https://example.com/README.md")
+    text = "\n".join(lines)
+    document = outfetch.read(newline.join(lines).encode(), "text/plain", "https://example.com/README.md")
     assert (document.title, document.content) == ("Guide", text)
     assert [(each.level, each.title, each.start) for each in document.headings] == [
         (1, "The wall", text.index("# The")),

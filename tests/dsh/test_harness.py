@@ -19,6 +19,7 @@ from testnet import forwarders, harness
 from testnet.harness import API_KEY, NEWEST, OLDEST, Harness, add_bundle
 from testnet.http import Reply, redirect
 from testnet.programs import need
+from tests.convert.formats.pdfs import make_pdf
 from tests.support import PNG, STALLED, TIDE, chinese_manual, content_of, is_running, manual, next_start, until
 
 pytestmark = pytest.mark.sealed
@@ -309,6 +310,16 @@ def test_an_image_reaches_only_a_model_that_takes_images(installed, net):
     (refused, _), (shown, request) = fetch_as("text"), fetch_as("text", "image")
     assert (refused.code, "takes no images" in refused.text) == ("WEB_UNSUPPORTED_CONTENT_TYPE", True)
     assert (shown.code, "iVBORw0KGgo" in request) == (None, True)
+
+
+def test_the_page_of_a_pdf_reaches_a_model_that_takes_images(installed, net):
+    net.origin.routes["/"] = Reply(make_pdf(["Berth fees"]), content_type="application/pdf")
+    models = [{"id": MODEL, "inputModalities": ["text", "image"]}]
+    patch(installed, {"id": "llm-deepseek", "config": {"models": models}})
+    with Harness(VERSION, installed) as host:
+        (shown,) = host.run([("web_fetch", {"url": URL, "format": "image"})])
+        assert (shown.code, "page 1 of 1" in shown.text) == (None, True)
+        assert "base64" in json.dumps(host.model.turn)
 
 
 def test_the_rows_settings_apply(installed, net):

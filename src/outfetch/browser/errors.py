@@ -1,5 +1,7 @@
 """Why a page could not be rendered."""
 
+from outfetch.errors import Code, FetchError
+
 
 class BrowserError(Exception):
     """Its text completes "The page was not rendered: ...", and holds no words of a page."""
@@ -17,3 +19,11 @@ class CommandFailed(BrowserError):
 
     def __init__(self, method: str) -> None:
         super().__init__(f"the browser refused the command {method}. It may be too old, or restricted by a policy.")
+
+
+def no_screenshot(cause: str, status: int) -> FetchError:
+    """`cause` is worded as a BrowserError's text is, and `status` is that of the page."""
+    page = f"the page (HTTP status {status})" if status >= 400 else "the page"
+    return FetchError(
+        Code.PROVIDER_ERROR, f"No screenshot of {page} was taken: {cause} To read its text, leave format out."
+    )

@@ -19,6 +19,7 @@ _FLOOD = 10 * MAX_REQUESTS
 _AT_ONCE = 32
 # None of these can add to a page's text.
 _SKIPPED_TYPES = {"Image", "Media", "Font", "TextTrack", "Manifest", "Ping", "CSPViolationReport", "Prefetch"}
+DRAWN_TYPES = ("Image", "Font", "Stylesheet")
 _FONT_SHEET = re.compile(r"https?://fonts\.[^/]+/(?:css2?|icon)\?")
 _CACHE_BUSTER = re.compile(r"\d{10,}")
 _PHRASES = {status.value: status.phrase for status in HTTPStatus}
@@ -64,8 +65,9 @@ class Reply(NamedTuple):
 class Traffic:
     """Fulfils or fails each paused request of one page, and counts them, so that `wait` can tell when it is done."""
 
-    def __init__(self, answer: Callable[[Request], Awaitable[Reply | None]]) -> None:
-        """`answer` returns None to fail a request."""
+    def __init__(self, answer: Callable[[Request], Awaitable[Reply | None]], *, draws: bool = False) -> None:
+        """`answer` returns None to fail a request. If the page is drawn, it gets those for images and fonts too."""
+        self._draws = draws
         self._answer = answer
         self._background = Background()
         self._slots = asyncio.Semaphore(_AT_ONCE)
@@ -96,7 +98,7 @@ class Traffic:
         """Takes a Fetch.requestPaused event."""
         self._events += 1
         request = _request(event, top_frame)
-        if _is_skipped(request):
+        if _is_skipped(request) and not (self._draws and request.type in DRAWN_TYPES):
             _fail(session, request)
             return
         self.count += 1

@@ -33,13 +33,15 @@ _WATCH_SECONDS = 0.2
 class Browser:
     """Lends out tabs of one shared browser, which it starts on demand and ends when idle."""
 
-    def __init__(self, setting: str | None, sandbox: bool) -> None:
+    def __init__(self, setting: str | None, sandbox: bool, *, draws: bool = False) -> None:
+        """One that `draws` is for screenshots, and shows images."""
         self.program: Path | None = None
         """The last one that started."""
         self.failures: dict[Path, str] = {}
         """Why each program that was tried at the last start did not do."""
         self._setting = setting
         self._sandbox = sandbox
+        self._draws = draws
         self._background = Background()
         self._slots = asyncio.Semaphore(MAX_TABS)
         self._starting: asyncio.Task[Connection] | None = None
@@ -95,7 +97,7 @@ class Browser:
         raise BrowserError(" ".join(f"{program.name}: {reason}" for program, reason in self.failures.items()))
 
     async def _launch(self, program: Path, seconds: float, on_trial: bool) -> Connection:
-        process = Process(program, self._sandbox)
+        process = Process(program, self._sandbox, draws=self._draws)
         connection = Connection(process.reader, process.writer, _refuse_request)
         ready = self._background.spawn(_prepare(connection, on_trial))
         try:

@@ -84,7 +84,6 @@ FLAGS = (
     "--log-level=2",
     f"--window-size={WINDOW_WIDTH},{WINDOW_HEIGHT}",
     "--force-prefers-reduced-motion",
-    "--blink-settings=imagesEnabled=false,lazyLoadEnabled=false",
     # Several pages render at once, and none of them may be slowed as a background tab is.
     "--disable-background-timer-throttling",
     "--disable-backgrounding-occluded-windows",
@@ -102,6 +101,9 @@ FLAGS = (
     "--disable-dev-shm-usage",
     f"--disable-features={','.join(_DISABLED_FEATURES)}",
 )
+# A page that is read as text needs no image, and all of its frames. Neither can be set for one tab alone.
+_TEXT_FLAGS = ("--blink-settings=imagesEnabled=false,lazyLoadEnabled=false",)
+_SCREENSHOT_FLAGS = ("--hide-scrollbars",)
 # The browser runs strangers' code, so it gets only these variables, and none of the user's keys.
 _VARIABLES = re.compile(
     r"PATH|HOME|LANG|LANGUAGE|LC_\w+|TZ|TZDIR|LD_LIBRARY_PATH|FONTCONFIG_\w+|CHROME_DEVEL_SANDBOX|XDG_RUNTIME_DIR"
@@ -117,12 +119,12 @@ _NO_SANDBOX = (
 class Process:
     """A running browser. The caller writes commands to the descriptor `writer`, reads `reader`, and closes both."""
 
-    def __init__(self, program: Path, sandbox: bool) -> None:
+    def __init__(self, program: Path, sandbox: bool, *, draws: bool = False) -> None:
         if forces_profile(program):
             raise BrowserError("a policy would make the browser open your own profile (UserDataDir).")
         self._program = program
         try:
-            self._start(sandbox)
+            self._start(sandbox, draws)
         except OSError as error:
             raise BrowserError(f"{program} could not be started: {error.strerror}.") from None
         except psutil.Error:
@@ -132,8 +134,8 @@ class Process:
             raise BrowserError(f"{program} was stopped as it started, perhaps by security software.") from None
         log.debug("started %s as process %d", program, self._child.pid)
 
-    def _start(self, sandbox: bool) -> None:
-        command = [str(self._program), *FLAGS, *NO_NETWORK_FLAGS]
+    def _start(self, sandbox: bool, draws: bool) -> None:
+        command = [str(self._program), *FLAGS, *(_SCREENSHOT_FLAGS if draws else _TEXT_FLAGS), *NO_NETWORK_FLAGS]
         owner = None
         if not sandbox:
             command.append("--no-sandbox")

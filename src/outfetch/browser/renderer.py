@@ -5,13 +5,14 @@ import contextlib
 import html
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 
-from outfetch.browser.errors import BrowserError
+from outfetch.browser.errors import BrowserError, no_screenshot
 from outfetch.browser.interception import MAX_REQUESTS, Traffic, no_answer
 from outfetch.browser.pool import Browser
 from outfetch.browser.request_handler import Subrequests
+from outfetch.browser.screenshot import take_screenshot
 from outfetch.browser.snapshot import Snapshot, Withheld, snapshot, withheld
 from outfetch.browser.wait import Outcome, settle
 from outfetch.client.fetched_page import Fetched
@@ -43,9 +44,10 @@ class Renderer:
         self._client = client
         self._settings = settings
         self._browser = Browser(settings.browser, settings.browser_sandbox)
+        self._drawing_browser = Browser(settings.browser, settings.browser_sandbox, draws=True)
 
     async def aclose(self) -> None:
-        await self._browser.aclose()
+        await asyncio.gather(self._browser.aclose(), self._drawing_browser.aclose())
 
     async def render(self, static: Fetched, url: Url, format: Format, deadline: Deadline) -> tuple[Fetched, bool]:
         """The rendered reading and True, or else `static` with a note that names the cause, and False.
@@ -54,15 +56,9 @@ class Renderer:
         """
         if static.document.content_type not in _HTML_TYPES or not static.response.body:
             return static, False
-        deadline.doing, deadline.advice = f"rendering the page from {static.url.authority}", ""
-        seconds = min(deadline.seconds_left, self._settings.timeout)
         try:
-            if blocked_pages.CHALLENGE in static.document.notes:
-                raise BrowserError("outfetch does not try to pass bot challenges.")
-            async with asyncio.timeout(seconds * _RENDERING_SHARE):
-                return await self._rendered(static, url, format, time.monotonic() + seconds * _SETTLING_SHARE), True
-        except TimeoutError:
-            cause = _LATE
+            async with self._in_time(static, deadline) as settling_ends:
+                return await self._rendered(static, url, format, settling_ends), True
         except BrowserError as error:
             cause = str(error)
         except FetchError as error:
@@ -70,11 +66,47 @@ class Renderer:
         log.debug("not rendered: %s", cause)
         return static._replace(notes=(*static.notes, f"The page was not rendered: {cause}")), False
 
+    async def screenshot(self, static: Fetched, url: Url, top: int, deadline: Deadline) -> Fetched:
+        """`static`, the ordinary fetch of `url`, with its picture from `top` pixels down for a document."""
+        requests = Subrequests(self._client, self._settings, static, url, draws=True)
+        traffic = Traffic(requests.answer, draws=True)
+        try:
+            async with (
+                self._in_time(static, deadline) as settling_ends,
+                contextlib.aclosing(traffic),
+                self._drawing_browser.tab(traffic) as tab,
+            ):
+                shot = await take_screenshot(tab, _address(static, url), top, settling_ends)
+                gaps = _gaps(requests, traffic, shot.outcome)
+        except BrowserError as error:
+            raise no_screenshot(str(error), static.status) from None
+        notes = [shot.note, f"The screenshot may lack content: {'; '.join(gaps)}." if gaps else ""]
+        response = static.response._replace(
+            url=_final_url(static.url, masked(self._settings, self._client.prepare(url), shot.view.url)),
+            head=ResponseHead(requests.status, static.response.head.headers),
+            assurance=requests.assurance,
+        )
+        document = Document("", static.document.title, "image/png", tuple(filter(None, notes)), image=shot.png)
+        return static._replace(response=response, document=document, rendered=True)
+
+    @contextlib.asynccontextmanager
+    async def _in_time(self, static: Fetched, deadline: Deadline) -> AsyncIterator[float]:
+        """Bounds the browser's work on a page, and gives the time by which the page must have settled."""
+        if blocked_pages.CHALLENGE in static.document.notes:
+            raise BrowserError("outfetch does not try to pass bot challenges.")
+        deadline.doing, deadline.advice = f"rendering the page from {static.url.authority}", ""
+        seconds = min(deadline.seconds_left, self._settings.timeout)
+        try:
+            async with asyncio.timeout(seconds * _RENDERING_SHARE):
+                yield time.monotonic() + seconds * _SETTLING_SHARE
+        except TimeoutError:
+            raise BrowserError(_LATE) from None
+
     async def _rendered(self, static: Fetched, url: Url, format: Format, settling_ends: float) -> Fetched:
         requests = Subrequests(self._client, self._settings, static, url)
         traffic = Traffic(requests.answer)
         async with contextlib.aclosing(traffic), self._browser.tab(traffic) as tab:
-            await tab.navigate(str(static.url._replace(fragment=static.url.fragment or url.fragment)))
+            await tab.navigate(_address(static, url))
             outcome = await settle(tab, settling_ends)
             shown = await snapshot(tab, self._settings.max_bytes)
             notes = (*static.notes, *_notes(requests, traffic, outcome, shown, await withheld(tab)))
@@ -97,6 +129,10 @@ class Renderer:
         return Fetched(response, _with_scripts_run(masked_document(self._settings, named, document)), notes)
 
 
+def _address(static: Fetched, named: Url) -> str:
+    return str(static.url._replace(fragment=static.url.fragment or named.fragment))
+
+
 def _final_url(served: Url, location: str) -> Url:
     """The URL to report. Many pages put the section on screen in their fragment, so only a hash route counts."""
     shown = parse_location(location, served)
@@ -115,13 +151,20 @@ def _with_scripts_run(document: Document) -> Document:
     return replace(document, notes=notes if notes or document.content else (blocked_pages.NO_TEXT,), needs_script=False)
 
 
-def _notes(requests: Subrequests, traffic: Traffic, outcome: Outcome, shown: Snapshot, held: Withheld) -> Iterator[str]:
-    """Notes on what the page may lack. They give counts, never a host or URL, which the page could choose."""
+def _gaps(requests: Subrequests, traffic: Traffic, outcome: Outcome) -> list[str]:
+    """What the page did not get. It gives counts, never a host or URL, which the page could choose."""
     gaps = [f"{count} of its requests {reason.value}" for reason, count in requests.dropped.items()]
     if traffic.is_capped:
         gaps.append(f"it went past the limit of {MAX_REQUESTS} requests")
     if outcome.tried_socket:
         gaps.append("it tried to open a WebSocket, which outfetch does not carry")
+    if not outcome.finished:
+        gaps.append(f"it was still {'loading' if traffic.awaited else 'changing'} when it was read")
+    return gaps
+
+
+def _notes(requests: Subrequests, traffic: Traffic, outcome: Outcome, shown: Snapshot, held: Withheld) -> Iterator[str]:
+    gaps = _gaps(requests, traffic, outcome)
     if shown.unread_frames:
         gaps.append(f"{shown.unread_frames} of its frames could not be read")
     if held.lists or outcome.grows:
@@ -130,8 +173,6 @@ def _notes(requests: Subrequests, traffic: Traffic, outcome: Outcome, shown: Sna
         gaps.append(f"it loads {held.sections} of its sections only on a click")
     if held.canvases:
         gaps.append(f"it draws {held.canvases} of its charts or pictures on a canvas, which has no text")
-    if not outcome.finished:
-        gaps.append(f"it was still {'loading' if traffic.awaited else 'changing'} when it was read")
     if gaps:
         yield f"The rendered page may lack content: {'; '.join(gaps)}."
     if shown.is_cut:

@@ -7,9 +7,9 @@ from collections import Counter
 from enum import Enum
 from functools import partial
 
-from w3lib.encoding import html_to_unicode
+from w3lib.encoding import html_encoding
 
-from outfetch.browser.interception import Reply, Request
+from outfetch.browser.interception import DRAWN_TYPES, Reply, Request
 from outfetch.browser.permissions import FramePermissions, Rights, rights_of_response
 from outfetch.client.body import Received
 from outfetch.client.fetched_page import Fetched
@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 MAX_PAGE_BYTES = 50_000_000
 # The browser takes a body only whole, so it gets the events of a stream's first moments.
 _EVENT_STREAM_SECONDS = 1.0
-# A script or style sheet holds up the page, so one on another host must not hang: a firewall may be dropping it.
+# A script, style sheet or image holds up the page, so one on another host must not hang: a firewall may be dropping it.
 _FOREIGN_FILE_SECONDS = 8.0
 _OWN_HEADERS = ("host", "user-agent", "accept-encoding", "content-length", "connection", "proxy-", "sec-ch-")
 _DOCUMENT_TYPES = ("", "text/html", "application/xhtml+xml", "text/plain", "application/json")
@@ -59,9 +59,12 @@ class _Lost(Exception):
 class Subrequests:
     """Fetches what one rendered page asks for, within that page's rights and limits."""
 
-    def __init__(self, client: GuardedClient, settings: Settings, static: Fetched, named: Url) -> None:
+    def __init__(
+        self, client: GuardedClient, settings: Settings, static: Fetched, named: Url, *, draws: bool = False
+    ) -> None:
         """`static` is the page as it was fetched without a browser, and `named` the URL that the caller gave."""
         self._client = client
+        self._draws = draws
         self._settings = settings
         self._static: Fetched | None = static
         self._named = client.prepare(named)
@@ -94,8 +97,8 @@ class Subrequests:
         return None
 
     def _count(self, request: Request, reason: DropReason) -> None:
-        # A missing style sheet costs no text, so it counts only if the guard refused it.
-        if request.type != "Stylesheet" or reason is DropReason.REFUSED:
+        # A missing style sheet costs no text, so outside a screenshot it counts only if the guard refused it.
+        if self._draws or request.type != "Stylesheet" or reason is DropReason.REFUSED:
             self.dropped[reason] += 1
 
     def _replay(self, request: Request, static: Received) -> Reply:
@@ -105,7 +108,7 @@ class Subrequests:
             self._permissions.record(request, rights, is_redirect=False)
         # The browser must take the body as the reader did, even where the server's label is wrong or missing.
         media = "application/xhtml+xml" if "xhtml" in media_type(static.content_type) else "text/html"
-        charset = html_to_unicode(static.content_type, static.body, url=static.url.resource)[0].replace("_", "-")
+        charset = html_encoding(static.content_type, static.body, url=static.url.resource).replace("_", "-")
         headers = [(name, value) for name, value in static.head.headers if name.lower() != b"content-type"]
         return Reply(static.status, [*headers, (b"Content-Type", f"{media}; charset={charset}".encode())], static.body)
 
@@ -116,7 +119,7 @@ class Subrequests:
         if is_page:
             check_redirect(self._top, url, self._settings.redirects)
         self._spend(len(request.body))
-        is_foreign_file = request.type in ("Script", "Stylesheet") and url.host != self._top.host
+        is_foreign_file = request.type in ("Script", *DRAWN_TYPES) and url.host != self._top.host
         async with asyncio.timeout(_FOREIGN_FILE_SECONDS if is_foreign_file else None):
             clearance, response = await self._client.send(
                 url,

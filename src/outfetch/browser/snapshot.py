@@ -25,6 +25,7 @@ def _function(name: str, *scripts: str) -> str:
 
 
 _PROBE = _function("probe", "probe")
+_SCROLL = _function("scroll", "scroll")
 _FLATTEN = _function("flatten", "tree", "hiding", "tables", "flatten")
 _UNFOLD, _ANNOUNCE, _WITHHELD = (_function(name, "tree", "unfold") for name in ("unfold", "announce", "withheld"))
 
@@ -52,6 +53,15 @@ class Withheld(NamedTuple):
     lists: int = 0
     sections: int = 0
     canvases: int = 0
+
+
+class View(NamedTuple):
+    """The part of a page that is in the window, in CSS pixels."""
+
+    top: int
+    height: int
+    total: int
+    url: str
 
 
 class Snapshot(NamedTuple):
@@ -90,11 +100,16 @@ async def withheld(tab: Tab) -> Withheld:
     return Withheld(*map(sum, zip(*counts, strict=True)))
 
 
+async def scroll(tab: Tab, top: int) -> View:
+    """Scrolls to `top`, unless that is 0, and says what is in view."""
+    page = (await _page_frames(tab))[0]
+    top, height, total = await _run(page, await _world(page), _SCROLL, [{"value": min(top, 2**31)}])
+    return View(top, height, total, page.url)
+
+
 async def snapshot(tab: Tab, max_chars: int) -> Snapshot:
     """The page as one HTML document, with its shadow trees and frames in their places."""
-    frames = await _frames(tab)
-    if not frames or not frames[0].url.startswith("http"):
-        raise BrowserError("it left for an address that is no web page.")
+    frames = await _page_frames(tab)
     cut = False
 
     async def flatten(frame: Frame) -> tuple[str, str]:
@@ -131,6 +146,13 @@ async def _in_each_frame(tab: Tab, function: str, *values: object) -> list[Any]:
             return await _run(frame, await _world(frame), function, [{"value": value} for value in values])
 
     return await asyncio.gather(*map(one, (await _frames(tab))[:MAX_FRAMES])) or [None]
+
+
+async def _page_frames(tab: Tab) -> list[Frame]:
+    frames = await _frames(tab)
+    if not frames or not frames[0].url.startswith("http"):
+        raise BrowserError("it left for an address that is no web page.")
+    return frames
 
 
 async def _frames(tab: Tab) -> list[Frame]:

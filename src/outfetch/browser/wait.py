@@ -30,8 +30,8 @@ class Outcome(NamedTuple):
     """Whether the last unfolding still brought more."""
 
 
-async def settle(tab: Tab, ends: float) -> Outcome:
-    """Waits until the page is done, or until `ends` on the monotonic clock."""
+async def settle(tab: Tab, ends: float, *, unfolds: bool = True) -> Outcome:
+    """Waits until the page is done, or until `ends` on the monotonic clock. A page to be drawn is not unfolded."""
     traffic = tab.traffic
     # Unfold only in the first half of the time: what it brings out may be slow to draw, and the page must not time out.
     unfolding_ends = (time.monotonic() + ends) / 2
@@ -50,7 +50,7 @@ async def settle(tab: Tab, ends: float) -> Outcome:
         quiet = 0 if busy or now != last else quiet + 1
         with_content += now.has_content
         last, news, count = now, traffic.news, traffic.count
-        may_unfold = unfoldings < _MOST_UNFOLDINGS and time.monotonic() < unfolding_ends
+        may_unfold = unfolds and unfoldings < _MOST_UNFOLDINGS and time.monotonic() < unfolding_ends
         if quiet == 1 and now.has_content and now.digest != unfolded and may_unfold:
             unfolded = now.digest if await unfold(tab) else None
             if unfolded is not None:

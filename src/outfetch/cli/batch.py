@@ -51,7 +51,7 @@ async def run_batch(
                 status = max(status, terminal.exit_status(outcome))
                 show_failure(url, outcome, as_json=as_json, named=len(urls) > 1)
             elif as_json:
-                terminal.show_json(asdict(outcome))
+                terminal.show_json({name: value for name, value in asdict(outcome).items() if name != "image"})
             else:
                 show(outcome)
     finally:

@@ -16,7 +16,8 @@ def add_content_flags(parser: argparse.ArgumentParser) -> None:
         type=str.lower,
         choices=FORMATS,
         default="markdown",
-        help="the main content (default), the whole page, the content without markup, the decoded body, or its links",
+        help="the main content (default), the whole page, the content without markup, the decoded body, its links, "
+        "or with -o a picture",
     )
     parser.add_argument("--start", type=int, default=0, metavar="N", help="the offset to start at, in characters")
     parser.add_argument("--find", metavar="TEXT", help="print only the passages that best match")

@@ -27,6 +27,7 @@ examples:
   outfetch example.com/manual --find "retry limit"
   outfetch example.com/docs/ --find "retry limit" --max-pages 50
   outfetch example.com/data.zip -o data.zip
+  outfetch example.com --format image -o page.png
   outfetch http://wiki.corp --allow-hosts wiki.corp"""
     parser.add_argument("urls", nargs="+", metavar="URL", help="with no scheme, https")
     add_content_flags(parser)
@@ -47,6 +48,8 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     )
     if args.output is not None:
         _check_saving(args)
+    elif query.format == "image":
+        raise UsageError("A picture cannot be printed. Save it: add -o page.png.")
     if len(args.urls) == 1 and not query.max_pages:
         expect_one_page()
 
@@ -63,9 +66,9 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
 def _check_saving(args: argparse.Namespace) -> None:
     if len(args.urls) > 1 or not args.output.strip():
         raise UsageError("-o takes one name and saves one URL. Run the command once for each URL.")
-    if args.find or args.prompt or args.start:
+    if args.find or args.prompt or (args.start and args.format != "image"):
         raise UsageError("-o saves the whole, so it takes no --find, --prompt or --start. Redirect the output instead.")
-    if not args.max_pages and args.format not in ("markdown", "raw"):
+    if not args.max_pages and args.format not in ("markdown", "raw", "image"):
         raise UsageError("-o saves the body as it is served. To save it in a --format, redirect the output instead.")
     if args.output == "-" and (args.json or args.max_pages):
         raise UsageError("-o - writes one body to standard output, so it takes no --json or --max-pages.")
@@ -78,8 +81,10 @@ async def _save(session: Session, args: argparse.Namespace, query: Query) -> int
 
             whole = replace(query, max_pages=None)
             return await save_site(session, args.urls[0], whole, query.max_pages, Path(args.output), as_json=args.json)
-        from outfetch.cli.save_file import save_file
+        from outfetch.cli.save_file import save_file, save_image
 
+        if query.format == "image":
+            return await save_image(session, args.urls[0], query, args.output, as_json=args.json)
         return await save_file(session, args.urls[0], args.output, as_json=args.json)
     except FetchError as error:
         show_failure(args.urls[0], error, as_json=args.json, named=False)

@@ -3,6 +3,7 @@
 import argparse
 import asyncio
 import mimetypes
+import re
 import sys
 from contextlib import nullcontext
 from dataclasses import asdict, replace
@@ -52,12 +53,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--explain", action="store_true", help="print the page's type, and the step that dropped or kept each block"
     )
+    parser.add_argument("-o", "--output", metavar="FILE", help="with --format image: save a PDF's FILE#page=N here")
     add_settings_flags(parser, only=("max_chars", "max_bytes", "max_pdf_bytes", "timeout"))
 
 
 def run(args: argparse.Namespace, settings: Settings) -> int:
     query = Query(args.format, args.start, settings.max_chars, args.find)
     url = parse_url(args.url) if args.url else None
+    if query.format == "image" or args.output is not None:
+        return _save_picture(args, settings, url)
     file = _load(args.file, args.content_type or _type_by_name(args.file), settings)
     explanation = asyncio.run(_explain(file, url, query, settings.timeout)) if args.explain else None
     document, excerpt = asyncio.run(_read(file, url, query, settings.timeout))
@@ -74,6 +78,32 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     else:
         show_content(excerpt, notes)
     return 0
+
+
+def _save_picture(args: argparse.Namespace, settings: Settings, url: Url | None) -> int:
+    from outfetch.cli.save_file import output_file
+
+    if args.format != "image" or not args.output or args.start or args.explain or (args.json and args.output == "-"):
+        raise UsageError("Save a page of a PDF like this: outfetch read FILE#page=3 --format image -o page.png")
+    name, page = re.split("#(?=page=)|$", args.file, maxsplit=1)
+    file = _load(name, args.content_type, settings)
+    drawn = asyncio.run(_draw(file, page or (url.fragment if url else ""), settings.timeout))
+    with output_file(args.output) as output:
+        size = output.write(drawn.image)
+    if args.json:
+        terminal.show_json(
+            {"file": args.output, "content_type": drawn.content_type, "size": size, "notes": drawn.notes}
+        )
+    elif args.output != "-":
+        for note in [*drawn.notes, f"Saved {size:,} bytes as {args.output}."]:
+            terminal.warn(note)
+    return 0
+
+
+async def _draw(file: Readable, fragment: str, seconds: float) -> Document:
+    deadline = Deadline("drawing", "Raise --timeout.")
+    async with deadline.enforce(seconds):
+        return await read_async(file.body, None, f"#{fragment}", format="image", deadline=deadline, reader=file.reader)
 
 
 def has_known_ending(name: str) -> bool:

@@ -7,6 +7,7 @@ from outfetch.client import response_headers, secret_headers
 from outfetch.client.body import Received
 from outfetch.convert.detect_type import media_type
 from outfetch.convert.document import Document, Format
+from outfetch.convert.registry import HTML, IMAGE
 from outfetch.convert.run import read_async
 from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.stopwatch import Stopwatch
@@ -44,11 +45,13 @@ async def read_response(
     url, reader, stopwatch = response.url, response.reader, Stopwatch()
     deadline.doing, deadline.advice = f"converting the page from {url.authority}", ""
     body = response.body if reader is None or reader.binary else secret_headers.masked(settings, named, response.body)
-    if reader is None:
+    # A picture is drawn from the body. Text is needed only to tell of an error, a refresh or a bot challenge.
+    if reader is None or (format == "image" and reader not in (HTML, IMAGE) and response.status < 400):
         read = Document("", content_type=media_type(response.content_type))
     else:
+        as_text: Format = "full" if format == "image" else format
         read = await read_async(
-            body, response.content_type, url.resource, format=format, deadline=deadline, reader=reader
+            body, response.content_type, url.resource, format=as_text, deadline=deadline, reader=reader
         )
     log.debug("%s: read as %s in %d ms", url.authority, format, stopwatch.ms)
     document = secret_headers.masked_document(settings, named, read)

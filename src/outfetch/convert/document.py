@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Literal, get_args
 
-Format = Literal["markdown", "full", "text", "raw", "links"]
+Format = Literal["markdown", "full", "text", "raw", "links", "image"]
 FORMATS: tuple[Format, ...] = get_args(Format)
 # The event loop receives, weighs and searches these, so more of them would stall other calls.
 MAX_HEADINGS = 10_000

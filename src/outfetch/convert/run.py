@@ -10,6 +10,7 @@ from outfetch.convert.detect_type import media_type, not_text, reader_for, type_
 from outfetch.convert.document import FORMATS, Document, Format, with_bounded_outline
 from outfetch.convert.html.blocked_pages import EMPTY_BODY
 from outfetch.convert.limits import readable
+from outfetch.convert.picture import check_drawable, draw_pdf
 from outfetch.convert.registry import HTML, IMAGE, Reader, Source
 from outfetch.errors import UsageError
 from outfetch.runtime.deadline import Deadline
@@ -34,7 +35,7 @@ def read(
         body, content_type, reader, note = readable(content_type, body, _UNPACKED_SIZES, url)
     else:
         reader, note = reader_for(content_type, body, url), ""
-    if reader is IMAGE:
+    if reader is IMAGE and format != "image":
         raise not_text(read_here(body, content_type, url, "raw").content_type)
     arguments = (body, content_type, url, format, reader)
     if reader.binary:
@@ -80,6 +81,9 @@ def read_here(
 ) -> Document:
     """Convert in this thread."""
     reader, media = reader or reader_for(content_type, body, url), media_type(content_type)
+    if format == "image" and reader is not IMAGE:
+        check_drawable(reader)
+        return draw_pdf(body, url)
     if format == "links":
         from outfetch.convert.html.link_list import as_links
 

@@ -109,9 +109,9 @@ class Plugin:
             result = await tools.fetch(session, arguments, query, model)
         page, frame = result.page, replies.harness_frame(result, query)
         value = {**_value(page, page.content), "header": frame.header, "footer": frame.footer}
-        if not result.image:
+        if not page.image:
             return value
-        return {**value, "image": {"mediaType": page.content_type, "data": b64encode(result.image).decode()}}
+        return {**value, "image": {"mediaType": page.content_type, "data": b64encode(page.image).decode()}}
 
     async def _export(self, arguments: Mapping[str, Any]) -> dict[str, object]:
         try:

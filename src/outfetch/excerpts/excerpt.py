@@ -49,6 +49,8 @@ class Query:
                 _check_count(name, getattr(self, name), 1, "Leave it out for the default size.")
         object.__setattr__(self, "find", _words("find", self.find, MAX_FIND_CHARS))
         object.__setattr__(self, "prompt", _words("prompt", self.prompt, MAX_PROMPT_CHARS))
+        if self.format == "image" and (self.find or self.prompt or self.max_pages):
+            raise UsageError('format "image" gives one picture, so it takes no find, prompt or max_pages.')
         if not isinstance(self.fresh, bool):
             raise UsageError(f"fresh must be true or false, not {_shown(self.fresh)}.")
         if self.max_pages is not None:

@@ -54,8 +54,8 @@ async def _fetch(session: Session, arguments: Mapping[str, Any], limit: int) -> 
     query = tools.query_of(arguments, session.settings, max_utf8_bytes=content_bytes)
     result = await tools.fetch(session, arguments, query)
     content: list[types.ContentBlock] = [_text(mcp_reply(result, query, limit))]
-    if result.image:
-        data = b64encode(result.image).decode()
+    if result.page.image:
+        data = b64encode(result.page.image).decode()
         content.append(types.ImageContent(type="image", data=data, mime_type=result.page.content_type))
     return types.CallToolResult(content=content)
 

@@ -74,7 +74,10 @@ WEB_FETCH = Tool(
         "prompt": _text("A question for a small model that reads the page. Returns only its answer."),
         "find": _text("Words in the page's language. Returns only the best passages."),
         "start": {"type": "integer", "description": "The offset to read from, as a reply gave it."},
-        "format": _text("Default markdown. full adds menus and comments; raw is the source.", FORMATS),
+        "format": _text(
+            "Default markdown. full adds menus and comments; raw is the source; image shows a page or PDF #page=N.",
+            FORMATS,
+        ),
         "max_chars": {"type": "integer"},
         "max_pages": {"type": "integer", "description": "With find or links: cover up to this many pages under url."},
         "render": {"type": "boolean", "description": "Run the page's JavaScript."},

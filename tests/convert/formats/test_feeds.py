@@ -63,3 +63,29 @@ def test_too_many_entries_are_cut_with_a_note(monkeypatch):
     monkeypatch.setattr(feeds, "MAX_ENTRIES", 2)
     document = feed("<item><title>a</title></item>" * 3)
     assert (document.content, document.notes) == ("## a\n\n## a", ("The feed was cut after 2 of its 3 entries.",))
+
+
+def entry(fields, format="markdown"):
+    namespaces = 'xmlns="http://www.w3.org/2005/Atom" xmlns:m="http://search.yahoo.com/mrss/"'
+    return outfetch.read(f"<feed {namespaces}><entry>{fields}</entry></feed>".encode(), format=format).content
+
+
+@pytest.mark.parametrize("field", ["summary", "content", 'content type="text/plain"', "m:description"])
+def test_atoms_text_is_plain_unless_it_says_otherwise(field):
+    text = "Wrap &lt;gate&gt; in &lt;b&gt;&lt;/b&gt;.\n\n0:00 Start\n1:30 End"
+    fields = f"<title>Close &lt;/p&gt;</title><{field}>{text}</{field.split()[0]}>"
+    assert entry(fields, "text") == "Close </p>\n\nWrap <gate> in <b></b>.\n\n0:00 Start\n1:30 End"
+
+
+def test_plain_text_in_rss():
+    feed = (
+        b"<rss><channel><item><title>A</title><description>Use Vec&lt;Gate&gt; now</description></item></channel></rss>"
+    )
+    assert outfetch.read(feed, format="text").content == "A\n\nUse Vec<Gate> now"
+
+
+def test_a_films_description_and_file():
+    media = "<m:group><m:title>Film</m:title><m:description>How paddles work.</m:description></m:group>"
+    fields = f'{media}<link rel="enclosure" href="https://example.com/a.mp4"/>'
+    assert entry(fields) == "## Film\n\nhttps://example.com/a.mp4\n\nHow paddles work."
+    assert entry(f"{media}<content>New.</content>", "full") == "## Film\n\nNew.\n\nHow paddles work."

@@ -12,7 +12,10 @@ export async function attachImage(ctx, { mediaType, data }, agent, signal) {
   const { provider, model } = callerOf(agent);
   const info = provider && model ? await ctx.get("llm")?.resolveModelInfo(provider, model, signal) : undefined;
   if (!attachments || !info?.inputModalities?.includes("image")) {
-    throw refusal("this model takes no images. To save it, run `outfetch URL -o FILE`");
+    throw refusal(
+      "this model takes no images. Read a page or a PDF in another format, or save the picture for the user " +
+        "with `outfetch URL --format image -o FILE`",
+    );
   }
   try {
     // Through JSON, since a tool's value may hold nothing undefined.

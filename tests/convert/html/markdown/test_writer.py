@@ -125,7 +125,7 @@ def test_tag_soup_never_fails(seed):
             for tag in rng.choices(tags, k=rng.randrange(400))
         ]
         body = "".join(parts).encode()
-        for format in FORMATS:
+        for format in sorted(set(FORMATS) - {"image"}):
             document = outfetch.read(body[: rng.randrange(len(body) + 1)], "text/html", URL, format=format)
             starts = [heading.start for heading in document.headings]
             assert starts == sorted(starts)
