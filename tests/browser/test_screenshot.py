@@ -63,7 +63,7 @@ async def test_even_noise_fits_a_models_limit(render):
 
 
 async def test_without_a_browser_the_error_says_what_to_do(net, monkeypatch):
-    monkeypatch.setattr("outfetch.browser.locate._candidates", list)
+    monkeypatch.setattr("outfetch.browser.locate.usual_places", lambda *_: [])
     net.origin.routes["/"] = Reply("<h1>Gates</h1>")
     async with outfetch.Fetcher(render="auto") as fetcher:
         with pytest.raises(outfetch.FetchError, match=r"No screenshot.*Install one.*leave format out"):

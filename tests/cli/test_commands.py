@@ -9,6 +9,7 @@ import pytest
 
 import outfetch
 from outfetch.cli.batch import AT_ONCE
+from outfetch.cli.main import main
 from outfetch.cli.settings_flags import with_render_value
 from testnet.forwarders import wait_until
 from testnet.http import Reply
@@ -88,7 +89,7 @@ def test_control_characters_never_reach_the_terminal(cli, server):
     text = "中文\x1b]0;x\x07\x9b2J\r\u202e\u2028end"
     server.default = Reply(text, content_type="text/plain; charset=utf-8")
     legacy = {**os.environ, "PYTHONIOENCODING": "ascii"}
-    assert cli(server.url(), "--format", "raw", env=legacy).stdout == "中文]0;x2J\u2028end\n"
+    assert cli(server.url(), "--format", "raw", env=legacy).stdout == "中文2J\n\u2028end\n"
     (line,) = cli(server.url(), "--format", "raw", "--json").stdout.splitlines()
     assert line.isprintable()
     assert json.loads(line)["content"] == text

@@ -22,8 +22,8 @@ def commonest_colour(png):
     (width, height), is_rgb = size_of(png), png[25] == 2
     assert is_rgb
     image = (
-        f"/Subtype /Image /Width {width} /Height {height} /ColorSpace /DeviceRGB /BitsPerComponent 8 /Length {len(data)}"
-        f" /Filter /FlateDecode /DecodeParms << /Predictor 15 /Colors 3 /Columns {width} >>"
+        f"/Subtype /Image /Width {width} /Height {height} /ColorSpace /DeviceRGB /BitsPerComponent 8"
+        f" /Length {len(data)} /Filter /FlateDecode /DecodeParms << /Predictor 15 /Colors 3 /Columns {width} >>"
     )
     objects = [
         b"<< /Type /Catalog /Pages 2 0 R >>",

@@ -30,7 +30,7 @@ _JSON = re.compile(
 # What stands before the first tag where source code, data or Markdown only quotes it.
 _CODE = re.compile(
     r"""(?:[=(\[,+]|\breturn|\becho|["']:)\s*+[a-z]?["'`][^\n]{0,200}\Z|(?:[=(]|=>|\breturn)\s*+\Z|`|<\?(?:php|=)"""
-    r"""|(?:[{}]|[)"'];)[ \t\r]*+$|^(?:\#!|\#{1,6}\ |\#include|//|/\*|(?:import|def|function|package)\ |---\r?$)""",
+    r"""|"{3}|'{3}|(?:[{}]|[)"'];)[ \t\r]*+$|^(?:\#!|\#{1,6}\ |\#include|//|/\*|(?:import|def|function|package)\ |---\r?$)""",
     re.MULTILINE,
 )
 _MARKDOWN = re.compile(r"^(?:```|#{1,6} \S)|\]\(https?://", re.MULTILINE)
@@ -50,7 +50,7 @@ def is_html(text: str, *, labelled: bool) -> bool:
     if _PAGE.match(text):
         return True
     if not text or text.startswith("<!--"):  # Nothing but comments, as far as was looked.
-        return labelled or (bool(text) and not is_xml)
+        return labelled or not is_xml
     if _JSON.match(text):
         return False
     # A server's warnings or a stray byte may stand before the page, but source code goes on after one that it quotes.

@@ -38,8 +38,8 @@ _PDF_SIGNATURE = re.compile(rb"%PDF-\d\.\d[ \r\n%]")
 _CONTROL_BYTES = bytes(range(8)) + bytes(range(0x0E, 0x1B)) + bytes(range(0x1C, 0x20))
 # A BOM, but not that of UTF-32, or else an XML declaration.
 _UTF16_START = re.compile(rb"\xff\xfe(?!\0\0)|\xfe\xff|<\0\?\0|\0<\0\?")
-_WIDE_TEXT = re.compile(rb"(?:[\t-\r -~]\0{1,3}){4}")
-_BOMS = b"\xef\xbb\xbf\xfe\xff"
+_WIDE_TEXT = re.compile(rb"[\0\xfe\xff]{0,7}(?:[\t-\r -~]\0{1,3}){4}")
+_BOMS = re.compile(rb"\A(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)+")
 
 
 def media_type(content_type: str | None) -> str:
@@ -63,7 +63,7 @@ def reader_for(content_type: str | None, body: bytes, url: str | None = None) ->
     head, media = body[:SNIFF_BYTES], media_type(content_type)
     is_wide = bool(_UTF16_START.match(head)) or "utf-16" in (content_type or "").lower()
     # Every sign is ASCII, so it can be seen before the charset is known.
-    window = (body[: 2 * WINDOW_CHARS].replace(b"\0", b"") if is_wide else body[: WINDOW_CHARS + 3]).lstrip(_BOMS)
+    window = _BOMS.sub(b"", body[: 3 * WINDOW_CHARS].replace(b"\0", b"") if is_wide else body[: 2 * WINDOW_CHARS])
     start = window[:SNIFF_BYTES].lstrip()
     for reader in READERS:
         if reader.has_signature(head if reader.binary and is_wide else start):
@@ -122,7 +122,7 @@ def not_text(media: str) -> FetchError:
 
 
 def binary_body(content_type: str | None, head: bytes) -> FetchError:
-    if _WIDE_TEXT.match(head.lstrip(_BOMS + b"\0")):
+    if _WIDE_TEXT.match(head):
         return FetchError(
             Code.UNSUPPORTED_CONTENT_TYPE,
             "The body is binary data, or else text in UTF-32 or in UTF-16 with no byte order mark. To read UTF-16, "
