@@ -25,6 +25,7 @@ TEXTS = {
     "SQL": "SELECT a_b FROM gates\nWHERE a<b AND c>d;\n",
     "log": 'File "gate.py", line 3, in <module>\n  open_gate()\n',
     "CSV": "gate,depth\neast,4\nwest,5\n",
+    "CSV with a tag": "gate,rule\n<b>east</b>,4\nwest,a<b\n",
     "prose": "Write to Ana <ana@example.com>\nor to Bo.\n",
     "Markdown": "# Gates\n\nPress <kbd>Enter</kbd>.\n",
     "Markdown under a logo": '<p align="center"><img src="logo.png"></p>\n\n# Gates\n\n## Use\n\nVec<Gate>\n',

@@ -79,9 +79,9 @@ def is_html(text: str, *, labelled: bool) -> bool:
     if _CODE.search(lead):
         return False
     real = sum(whole and name in _ELEMENTS and (name in closed or name in _NEED_NO_END) for name, whole in opened)
-    strays = sum(name not in _ELEMENTS and name not in closed for name, _ in opened)
+    strays = sum(not whole or (name not in _ELEMENTS and name not in closed) for name, whole in opened)
     if labelled:
-        return real > strays or (is_cut and not strays)
+        return real > strays or (is_cut and strays <= 1 and opened[0][0] in _ELEMENTS)
     lines = [line for line in text.splitlines() if line.strip()]
     tagged = sum(bool(_TAG.search(line)) for line in lines)
     return bool(real) and not strays and "\n" not in lead.strip() and tagged * 2 > len(lines)
