@@ -16,6 +16,8 @@ _OVERLAP = 100
 
 
 class Screenshot(NamedTuple):
+    """One screenful, where on the page it lies, and how the page's loading ended."""
+
     png: bytes
     view: View
     outcome: Outcome
