@@ -67,6 +67,14 @@ async def test_no_way_reaches_a_canary(net, browser, route):
     assert ROUTER not in " ".join(page.notes)
 
 
+async def test_no_way_reaches_a_canary_from_a_screenshot(net, browser):
+    with ways_out.page(net.origin) as canaries:
+        async with outfetch.Fetcher(render="auto") as fetcher:
+            page = await fetcher.fetch(ways_out.URL, "image")
+        assert canaries.reached() == set()
+    assert "refused by the guard" in " ".join(page.notes)
+
+
 async def test_no_way_reaches_a_canary_under_a_companys_policies(net, policy):
     policy(
         WebRtcIPHandling="default",

@@ -30,7 +30,8 @@ _JSON = re.compile(
 # What stands before the first tag where source code, data or Markdown only quotes it.
 _CODE = re.compile(
     r"""(?:[=(\[,+]|\breturn|\becho|["']:)\s*+[a-z]?["'`][^\n]{0,200}\Z|(?:[=(]|=>|\breturn)\s*+\Z|`|<\?(?:php|=)"""
-    r"""|"{3}|'{3}|(?:[{}]|[)"'];)[ \t\r]*+$|^(?:\#!|\#{1,6}\ |\#include|//|/\*|(?:import|def|function|package)\ |---\r?$)""",
+    r"""|"{3}|'{3}|(?:[{}]|[)"'];)[ \t\r]*+$"""
+    r"""|^(?:\#!|\#{1,6}\ |\#include|//|/\*|(?:import|def|function|package)\ |---\r?$)""",
     re.MULTILINE,
 )
 _MARKDOWN = re.compile(r"^(?:```|#{1,6} \S)|\]\(https?://", re.MULTILINE)
