@@ -56,9 +56,16 @@ class Loader:
             await self.client.aclose()
 
     def follower(
-        self, deadline: Deadline, *, initiator: Url | None = None, before_hop: BeforeHop | None = None
+        self,
+        deadline: Deadline,
+        *,
+        initiator: Url | None = None,
+        before_hop: BeforeHop | None = None,
+        rewritten: bool = False,
     ) -> RedirectFollower:
-        return RedirectFollower(self.client, self.settings, deadline, initiator=initiator, before_hop=before_hop)
+        return RedirectFollower(
+            self.client, self.settings, deadline, initiator=initiator, before_hop=before_hop, rewritten=rewritten
+        )
 
     async def load(
         self,
@@ -154,7 +161,7 @@ class Loader:
         await self.client.check(page, deadline)
         with contextlib.suppress(FetchError, TimeoutError):
             async with asyncio.timeout(min(_RAW_FORM_SECONDS, deadline.seconds_left / 2)):
-                follower = self.follower(deadline, initiator=page, before_hop=before_hop)
+                follower = self.follower(deadline, initiator=page, before_hop=before_hop, rewritten=True)
                 file = await self._read(follower, raw, format, deadline)
             # A raw form is never served as HTML, and a sign-in page is.
             if file.status == 200 and file.document.content_type not in HTML_TYPES:

@@ -13,7 +13,7 @@ from outfetch.client.redirects import RedirectFollower
 from outfetch.excerpts.excerpt import Query
 from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import parse_url
-from testnet import ROUTER
+from testnet import ORIGIN, ROUTER
 from testnet.http import Reply, redirect
 
 TOKEN = "k3y_Zq/81+Tide&Quay="
@@ -60,6 +60,51 @@ async def test_a_page_of_another_origin_cannot_have_it_sent(lab):
             follower = RedirectFollower(session.client, session.settings, Deadline(), initiator=parse_url(initiator))
             await follower.get(parse_url("example.com"), "*/*")
     assert carried(lab) == [False, True]
+
+
+FILE_PAGE, RAW_HOST, RAW_PATH = (
+    "https://github.com/ann/tides/blob/main/a",
+    "raw.githubusercontent.com",
+    "/ann/tides/main/a",
+)
+RAW = {"secret_headers": [{"host": RAW_HOST, "header": "Authorization", "env": "WIKI_TOKEN"}]}
+
+
+@pytest.fixture
+def code_host(lab):
+    lab.dns.records |= {"github.com": [ORIGIN], RAW_HOST: [ORIGIN]}
+    lab.origin.routes[RAW_PATH] = Reply(f"got {TOKEN}", content_type="text/plain")
+    return lab
+
+
+async def test_it_goes_with_our_own_rewrite_and_is_masked_there(code_host):
+    page = await code_host.fetch(FILE_PAGE, **RAW)
+    assert (carried(code_host), page.content) == ([True], "got " + "x" * len(TOKEN))
+
+
+async def test_a_rewrite_does_not_carry_the_secret_of_the_pages_host(code_host):
+    await code_host.fetch(FILE_PAGE, secret_headers=[RAW["secret_headers"][0] | {"host": "github.com"}])
+    assert carried(code_host) == [False]
+
+
+async def test_it_does_not_come_back_with_a_rewrite_that_was_redirected_away(code_host):
+    code_host.origin.routes |= {RAW_PATH: redirect("https://example.org/1"), "/1": redirect(f"https://{RAW_HOST}/2")}
+    await code_host.fetch(FILE_PAGE, **RAW)
+    assert carried(code_host)[:3] == [True, False, False]
+
+
+async def test_a_page_that_a_redirect_or_a_crawl_supplied_gains_none_by_a_rewrite(code_host):
+    code_host.origin.routes["/short"] = redirect(FILE_PAGE)
+    async with code_host.session(**RAW) as session:
+        await session.page("example.org/short", Query())
+        await session.loader.load(parse_url(FILE_PAGE), Query(), Deadline(), initiator=parse_url("github.com"))
+    assert set(carried(code_host)) == {False}
+
+
+async def test_a_rewrite_to_another_host_gets_no_allow_hosts(code_host):
+    code_host.dns.records[RAW_HOST] = [ROUTER]
+    await code_host.fetch(FILE_PAGE, allow_hosts=RAW_HOST, **RAW)
+    assert [request.host for request in code_host.origin.requests] == ["github.com"]
 
 
 async def test_it_allows_no_private_host(lab):

@@ -37,6 +37,10 @@ class RedirectFollower:
     `initiator` is the URL that the caller named, where that URL caused this fetch, as in a crawl. Hops to any other
     origin then get neither `allow_hosts` nor a secret. `before_hop` is awaited before each request, and may wait or
     raise.
+
+    `rewritten` says that outfetch itself made the first URL out of `initiator`, as it makes a file's raw form out of
+    its page. That URL's origin then gets its own secrets, though no more of `allow_hosts`. Never set it for a URL that
+    a page supplied.
     """
 
     _header_builder: HeaderBuilder
@@ -50,12 +54,14 @@ class RedirectFollower:
         *,
         initiator: Url | None = None,
         before_hop: Callable[[Url], Awaitable[None]] | None = None,
+        rewritten: bool = False,
     ) -> None:
         self._client = client
         self._settings = settings
         self._deadline = deadline
         self._initiator = initiator and self._upgraded(initiator)
         self._before_hop = before_hop
+        self._rewritten = rewritten
         self._source: Url | None = None
         """The URL that redirected last."""
         self._redirects = 0
@@ -92,7 +98,8 @@ class RedirectFollower:
         """The response at the end of `url`'s redirects, of any status and type. It is closed on the way out."""
         if self._source is None:
             url = self._prepare(url)
-            self._header_builder = HeaderBuilder(self._settings, named=self._initiator or url)
+            named = url if self._rewritten else self._initiator or url
+            self._header_builder = HeaderBuilder(self._settings, named)
             if secret_headers.withheld_from_http(self._settings, self._header_builder.named):
                 self._notes.append(secret_headers.NEEDS_HTTPS)
         opened = await self._hop(url, accept)

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 class HeaderBuilder:
     def __init__(self, settings: Settings, named: Url) -> None:
-        """`named` is the URL that the caller gave. Its origin is sent its secrets until a hop leaves it."""
+        """`named` is the caller's URL, or our rewrite of it. Its origin is sent its secrets until a hop leaves it."""
         self.settings = settings
         self.named = named
         self.left_origin = False
