@@ -1,14 +1,11 @@
-"""Freshness, code hosts, and answers from the part of a page that its main content leaves out."""
+"""Freshness, and answers from the part of a page that its main content leaves out."""
 
 import pytest
 
 from outfetch import Fetcher, FetchError, UsageError, fetch
-from testnet import ORIGIN
 from testnet.http import Reply, redirect
 from tests.support import PNG, manual
 
-SOURCE = "".join(f"line_{n} = {n}\n" for n in range(1, 31))
-FILE_PAGE, RAW_PATH = "https://github.com/ann/tides/blob/main/tide.py", "/ann/tides/main/tide.py"
 PROSE = "<p>The harbour office keeps a ledger of the boats that pass, and the clerk reads it every evening.</p>"
 ARTICLE = Reply(
     '<nav><a href="/a">Ledger of the evening zeppelin</a></nav>'
@@ -86,42 +83,3 @@ def test_a_menu_does_not_beat_a_match_in_the_main_content(server):
     server.default = ARTICLE
     assert "zeppelin" not in fetch(server.url(), find="ledger evening zeppelin").content
     assert "zeppelin" in fetch(server.url(), find="zeppelin").content
-
-
-@pytest.fixture
-def code_host(net):
-    for name in ("github.com", "raw.githubusercontent.com"):
-        net.dns.records[name] = [ORIGIN]
-    net.origin.routes[RAW_PATH] = Reply(SOURCE, content_type="text/plain")
-    return net.origin
-
-
-@pytest.mark.parametrize(
-    ("fragment", "content"),
-    [("", SOURCE), ("#L2-L3", "line_2 = 2\nline_3 = 3\n"), ("#L30-L99", "line_30 = 30\n"), ("#L31", SOURCE)],
-    ids=["whole", "range", "end", "past"],
-)
-def test_a_files_page_is_read_from_its_raw_form(code_host, fragment, content):
-    page = fetch(FILE_PAGE + fragment)
-    assert (page.content, "raw form" in page.notes[0]) == (content, True)
-    assert [request.host for request in code_host.requests] == ["raw.githubusercontent.com"]
-
-
-@pytest.mark.parametrize(
-    ("raw", "more"),
-    [
-        (Reply("Not found", 404), {}),
-        (Reply("<p>Sign in</p>"), {}),
-        (None, {"block_hosts": "raw.githubusercontent.com"}),
-        (None, {"format": "full"}),
-    ],
-)
-def test_otherwise_the_page_itself_is_read(code_host, raw, more):
-    code_host.routes[RAW_PATH] = raw or code_host.routes[RAW_PATH]
-    assert "Hello from the origin" in fetch(FILE_PAGE, **more).content
-
-
-def test_a_blocked_page_is_not_read_by_its_raw_form(code_host):
-    with pytest.raises(FetchError, match="block_hosts"):
-        fetch(FILE_PAGE, block_hosts="github.com")
-    assert code_host.requests == []

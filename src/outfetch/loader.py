@@ -1,9 +1,8 @@
-"""Gets one URL's document: from the page cache, from a code host's raw form, as served, or from the browser."""
+"""Gets one URL's document: from the page cache, from a site's open endpoint, as served, or from the browser."""
 
-import asyncio
-import contextlib
 import time
 from collections.abc import Awaitable, Callable
+from functools import partial
 from typing import TYPE_CHECKING
 
 from outfetch.browser.errors import no_screenshot
@@ -14,13 +13,15 @@ from outfetch.convert.document import FORMATS, Format
 from outfetch.convert.picture import check_drawable
 from outfetch.convert.registry import HTML
 from outfetch.convert.run import read_async
-from outfetch.errors import FetchError, UsageError
+from outfetch.errors import UsageError
 from outfetch.excerpts.excerpt import Query
 from outfetch.network.guarded_client import GuardedClient
 from outfetch.page_cache import HTML_TYPES, PageCache, PageKey
 from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
-from outfetch.urls.code_hosts import raw_form
+from outfetch.sites.api import Api
+from outfetch.sites.table import route_for
+from outfetch.urls.code_hosts import document_address
 from outfetch.urls.url import Url
 
 if TYPE_CHECKING:
@@ -30,10 +31,6 @@ BeforeHop = Callable[[Url], Awaitable[None]]
 
 _ACCEPT_MARKDOWN = "text/markdown, text/html;q=0.9, application/xhtml+xml;q=0.9, */*;q=0.8"
 _ACCEPT_HTML = "text/html, application/xhtml+xml, */*;q=0.8"
-# A host of raw files that a firewall drops must leave time for the page itself.
-_RAW_FORM_SECONDS = 8.0
-_RAW_FORM_NOTE = 'This is the file alone, read from its raw form. format="full" gives the page around it.'
-_GIST_NOTE = 'This is the first file of the gist, read from its raw form. format="full" gives every file.'
 _RENDER_IS_OFF = (
     'it needs a browser, and the setting render is off. A program can pass render=True; a user can set render = "auto".'
 )
@@ -120,7 +117,7 @@ class Loader:
     def _key(self, url: Url, format: Format, initiator: Url | None, copy: str) -> PageKey:
         foreign = initiator is not None and initiator.origin != url.origin
         privileged = bool(self.settings.allow_hosts or self.settings.secret_headers)
-        return PageKey(url.resource, url.has_credentials, format, foreign and privileged, copy=copy)
+        return PageKey(document_address(url), url.has_credentials, format, foreign and privileged, copy=copy)
 
     async def _fetch(
         self,
@@ -132,13 +129,13 @@ class Loader:
         *,
         html_first: bool,
     ) -> Fetched:
-        url = url._replace(fragment="")
-        # A crawl follows the links of the page itself.
-        raw = raw_form(url) if format in ("markdown", "text") and initiator is None else None
-        if raw and (file := await self._raw_file(url, raw, format, deadline, before_hop)):
-            return file
         follower = self.follower(deadline, initiator=initiator, before_hop=before_hop)
-        return await self._read(follower, url, format, deadline, html_first=html_first)
+        read_page = partial(self._read, follower, url._replace(fragment=""), format, deadline, html_first=html_first)
+        # A crawl follows the links of the page itself.
+        if format in ("markdown", "text") and initiator is None and (route := route_for(url, rendering=html_first)):
+            await self.client.check(url, deadline)
+            return await route.read(Api(self.client, self.settings, url, format, deadline, before_hop), read_page)
+        return await read_page()
 
     async def _read(
         self, follower: RedirectFollower, url: Url, format: Format, deadline: Deadline, *, html_first: bool = False
@@ -153,21 +150,6 @@ class Loader:
             if not (target := refresh_target(response.head, response.url, fetched.document)):
                 return fetched
             url = follower.refresh_to(target)
-
-    async def _raw_file(
-        self, page: Url, raw: Url, format: Format, deadline: Deadline, before_hop: BeforeHop | None
-    ) -> Fetched | None:
-        """The file that `page` shows, or None if its raw form fails. A refusal of `page` itself is raised."""
-        await self.client.check(page, deadline)
-        with contextlib.suppress(FetchError, TimeoutError):
-            async with asyncio.timeout(min(_RAW_FORM_SECONDS, deadline.seconds_left / 2)):
-                follower = self.follower(deadline, initiator=page, before_hop=before_hop, rewritten=True)
-                file = await self._read(follower, raw, format, deadline)
-            # A raw form is never served as HTML, and a sign-in page is.
-            if file.status == 200 and file.document.content_type not in HTML_TYPES:
-                note = _GIST_NOTE if page.name.startswith("gist.") else _RAW_FORM_NOTE
-                return file._replace(notes=(note, *file.notes))
-        return None
 
     async def _picture(self, static: Fetched, url: Url, start: int, mode: str, deadline: Deadline) -> Fetched:
         """The format `image`: an image as it is, a screenshot, or a PDF's page. An error that is none stays text."""

@@ -1,0 +1,20 @@
+"""A file's page on a code host, from the file's raw form."""
+
+from outfetch.client.fetched_page import Fetched, read_response
+from outfetch.page_cache import HTML_TYPES
+from outfetch.sites.api import Api
+from outfetch.urls.code_hosts import raw_form
+
+_NOTE = 'This is the file alone, read from its raw form. format="full" gives the page around it.'
+_GIST_NOTE = 'This is the first file of the gist, read from its raw form. format="full" gives every file.'
+
+
+async def read(api: Api, found: dict[str, str]) -> Fetched | None:
+    raw = raw_form(api.page)
+    assert raw
+    file = await read_response(await api.get_file(raw.resource, "*/*"), api.format, api.settings, raw, api.deadline)
+    # A raw form is never served as HTML, and a sign-in page is.
+    if file.document.content_type in HTML_TYPES:
+        return None
+    is_first_of_gist = api.page.name.startswith("gist.") and not api.page.fragment.startswith("file-")
+    return file._replace(notes=(_GIST_NOTE if is_first_of_gist else _NOTE, *file.notes))

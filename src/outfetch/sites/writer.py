@@ -1,0 +1,159 @@
+"""Writes what an endpoint gave as the page's Markdown. It is a stranger's text, and is cleaned as a page's is."""
+
+import re
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from outfetch.convert.characters import one_line, without_invisible
+from outfetch.convert.document import Document, Format, Heading, with_bounded_outline
+from outfetch.convert.formats.common import MAX_CHARS, described, fenced
+from outfetch.convert.formats.markdown import read_markdown
+from outfetch.convert.heading_ids import slugs
+from outfetch.convert.html.link_targets import Links
+from outfetch.convert.html.markdown.inline import escape, link
+from outfetch.convert.html.reader import fragment_text
+
+_CUT = f"The text was cut after {MAX_CHARS:,} characters."
+_UNSIGNED = "(unsigned)"
+# A writer who names one of these tags and never closes it does not mean to hide all that follows.
+_HIDING_TAG = re.compile(
+    r"<(script|style|title|textarea|xmp|iframe|noembed|noframes|noscript|plaintext|template|select|svg|object|dialog"
+    r"|canvas|audio|video|button|math)(?![\w-])",
+    re.IGNORECASE,
+)
+_HEADING_TAG = re.compile(r"(?<=[</]h)[1-6](?=>)")
+_DOTS = "·•∙⋅・‧･⸱ꞏ\u0387"
+_POST_LINE = re.compile(
+    rf" {{0,3}}(?:\*\*[^{_DOTS}]*+[{_DOTS}].*\*\*\s*$|\S[^{_DOTS}]*+[{_DOTS}][\s*]*+\d{{4}}\W\d\d\W\d)"
+)
+_FENCE = re.compile("`{3,}(?=[^`]*$)")
+
+
+class Post(NamedTuple):
+    author: str
+    date: str
+    body: str
+    """Clean Markdown."""
+    anchor: str = ""
+    votes: int | None = None
+    is_accepted: bool = False
+    parent: str | None = None
+    """The author of the post that this replies to."""
+
+    def byline(self) -> str:
+        votes = self.votes is not None and f"{self.votes} {'vote' if abs(self.votes) == 1 else 'votes'}"
+        parent = self.parent is not None and f"reply to {_name(self.parent)}"
+        parts = (_name(self.author), self.date, votes, self.is_accepted and "accepted", parent)
+        return " · ".join([part for part in parts if part])
+
+
+class PageWriter:
+    """Collects a page's blocks, with the offsets of its headings and anchors."""
+
+    def __init__(self, url: str, format: Format, title: str) -> None:
+        self.url = url
+        self.notes: list[str] = []
+        self._plain = format == "text"
+        self._title = title
+        self._blocks: list[str] = []
+        self._length = 0
+        self._headings: list[Heading] = []
+        self._starts: dict[str, int] = {}
+        self._ends: dict[str, int] = {}
+        self.add(heading(1, title))
+
+    def add(self, *markdown: str, anchor: str = "") -> None:
+        """Add paragraphs of clean Markdown. `anchor` is the fragment that names them."""
+        if not any(markdown) or _CUT in self.notes:
+            return
+        if self._length > MAX_CHARS:
+            self.notes.append(_CUT)
+            return
+        read = read_markdown("\n\n".join(filter(None, markdown)), "", plain=self._plain)
+        self._headings += [Heading(each.level, each.title, self._length + each.start) for each in read.headings]
+        if anchor:
+            self._starts[anchor], self._ends[anchor] = self._length, self._length + len(read.content)
+        self._blocks.append(read.content)
+        self._length += len(read.content) + 2
+
+    def add_post(self, post: Post) -> None:
+        self.add(f"**{escape(post.byline())}**", _without_post_lines(post.body), anchor=post.anchor)
+
+    def document(self, site: str, author: str = "", date: str = "") -> Document:
+        document = Document(
+            "\n\n".join(self._blocks),
+            content_type="text/markdown",
+            notes=tuple(self.notes),
+            headings=tuple(self._headings),
+            anchors=slugs(self._headings) | self._starts,
+            anchor_ends=self._ends,
+        )
+        return with_bounded_outline(described(document, title=self._title, author=author, date=date, site=site))
+
+
+def inline(text: str) -> str:
+    """Plain text as one line of Markdown."""
+    return escape(one_line(text))
+
+
+def heading(level: int, title: str) -> str:
+    return f"{'#' * level} {inline(title)}"
+
+
+def linked(label: str, url: str) -> str:
+    target = Links(None).target(one_line(url))
+    return link(inline(label), target) if target else inline(label)
+
+
+def bullets(lines: Iterable[str]) -> str:
+    return "\n".join(f"- {line}" for line in lines)
+
+
+def facts(values: Mapping[str, str]) -> str:
+    """A list of those plain texts that are not empty, each after its name."""
+    return bullets(inline(f"{name}: {value}") for name, value in values.items() if value.strip())
+
+
+def listing(code: str, language: str = "") -> str:
+    return fenced(without_invisible(code).replace("\r\n", "\n").strip("\n"), language) if code.strip() else ""
+
+
+def from_html(html: str, base: str | None) -> str:
+    return fragment_text(html, base, plain=False)
+
+
+def from_markdown(source: str, base: str | None, *, breaks: bool = False, demote: int = 0) -> str:
+    """What a site shows of Markdown. It is rendered first, since it too can hide text, or leave a fence open.
+
+    `breaks` keeps single line breaks, as a comment does. `demote` lowers the headings by that many levels.
+    """
+    html = (_COMMENT if breaks else _FILE).render(source)
+    unclosed = {name.lower() for name in _HIDING_TAG.findall(html)}
+    unclosed -= set(re.findall(r"</([a-z]+)", html.lower())) if unclosed else set()
+    html = _HIDING_TAG.sub(lambda tag: f"&lt;{tag[1]}" if tag[1].lower() in unclosed else tag[0], html)
+    if demote:
+        html = _HEADING_TAG.sub(lambda level: str(min(6, int(level[0]) + demote)), html)
+    return from_html(html, base)
+
+
+_FILE = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+_COMMENT = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
+
+
+def _name(author: str) -> str:
+    """A name that cannot add a part to its post's line."""
+    return re.sub(f" [{_DOTS}]|[{_DOTS}] ", " ", one_line(author))[:100] or _UNSIGNED
+
+
+def _without_post_lines(body: str) -> str:
+    """`body` with quotation marks around each line that would pass for a post's own. In a listing it is indented."""
+    lines, fence = [], ""
+    for line in body.splitlines():
+        if marker := _FENCE.match(line):
+            fence = marker[0] if not fence else "" if line == fence else fence
+        elif _POST_LINE.match(line):
+            line = f"    {line}" if fence else f"“{line.replace('**', '').strip()}”"
+        lines.append(line)
+    return "\n".join([*lines, fence] if fence else lines)
