@@ -29,7 +29,7 @@ class Sites:
 
     async def fetch(self, url, format="markdown", **settings):
         self.lab.dns.records[url.removeprefix("https://").partition("/")[0]] = [ORIGIN]
-        async with self.lab.session(render="never", **settings) as session:
+        async with self.lab.session(render="off", **settings) as session:
             return await session.page(url, Query(format=format))
 
     async def reads_the_page_itself(self, url, **more):

@@ -9,7 +9,7 @@ REPO, API = "https://github.com/ana/tides", "https://api.github.com/repos/ana/ti
 RATE_LIMIT = Reply('{"message": "API rate limit exceeded"}', 403, {"x-ratelimit-remaining": "0"}, "application/json")
 
 
-def post(number, login, day, body, **more):
+def post(number, login, day, body, /, **more):
     return {
         "id": number,
         "user": login and {"login": login},

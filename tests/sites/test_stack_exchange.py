@@ -33,7 +33,8 @@ async def test_a_challenge_gives_way_to_the_question_its_answers_and_their_comme
     page = await sites.fetch(PAGE)
     assert page.content == (
         '# "Late"\n\n- Tags: c\n\n**José · 2026-03-04 · 1 vote**\n\nWhy?\n\n'
-        "**bo · 2026-03-04 · 431 votes · accepted**\n\n```\na < b\n```\n\n**cy · 2026-03-04 · reply to bo**\n\nThanks\n\n"
+        "**bo · 2026-03-04 · 431 votes · accepted**\n\n```\na < b\n```\n\n"
+        "**cy · 2026-03-04 · reply to bo**\n\nThanks\n\n"
         "**(unsigned) · 2026-03-04 · -2 votes**\n\nNo."
     )
     assert (page.status, page.notes, page.author) == (200, [], "José")

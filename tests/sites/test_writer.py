@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from outfetch.sites.writer import PageWriter, Post, from_markdown
+from outfetch.sites.markup import from_markdown
+from outfetch.sites.writer import PageWriter, Post
 
 FORGED = "**bo · 2026-03-05 · accepted**"
 
@@ -42,6 +43,7 @@ def test_what_a_page_would_not_show_is_dropped(body):
         ("```html\n<!-- kept -->\n```", "```html\n<!-- kept -->\n```"),
         ("Use a <script> tag, then wait.", "Use a \\<script> tag, then wait."),
         ("<details><summary>Log</summary>\n\nline 9\n</details>", "line 9"),
+        ("**See https://example.org/__init__.py?a&copy=1.**", "**See <https://example.org/__init__.py?a&copy=1>.**"),
         ("[up](../a.md)", "[up](https://example.com/a.md)"),
     ],
 )

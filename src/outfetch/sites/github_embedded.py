@@ -8,8 +8,9 @@ from outfetch.convert.document import Document, Format
 from outfetch.errors import FetchError
 from outfetch.sites import github
 from outfetch.sites.api import Api
+from outfetch.sites.markup import from_html, from_markdown
 from outfetch.sites.values import at, day, is_not_found, items, names, number, parse_json, reason, required, text
-from outfetch.sites.writer import PageWriter, Post, facts, from_html, from_markdown
+from outfetch.sites.writer import PageWriter, Post, facts
 
 _MARK = b"react-app.embeddedData"
 _DATA = re.compile(re.escape(_MARK) + rb"[^<>]*+>(.*?)(?:</script|\Z)", re.DOTALL)

@@ -7,8 +7,9 @@ from outfetch.convert.document import Document, Format
 from outfetch.errors import FetchError
 from outfetch.sites import github
 from outfetch.sites.api import Api
+from outfetch.sites.markup import from_markdown
 from outfetch.sites.values import Unavailable, is_not_found, number, required, text
-from outfetch.sites.writer import PageWriter, bullets, from_markdown, heading, linked, listing
+from outfetch.sites.writer import PageWriter, bullets, heading, linked, listing
 
 # A branch's name may hold slashes, and the URL does not show where it ends.
 _MOST_REF_PARTS = 3

@@ -6,8 +6,9 @@ from outfetch.client.fetched_page import Fetched
 from outfetch.convert.document import Document, Format
 from outfetch.sites import github
 from outfetch.sites.api import Api
+from outfetch.sites.markup import from_markdown
 from outfetch.sites.values import Unavailable, at, day, items, number, required, text
-from outfetch.sites.writer import PageWriter, Post, bullets, facts, from_markdown, heading, linked
+from outfetch.sites.writer import PageWriter, Post, bullets, facts, heading, linked
 
 # The site shows ten releases a page. A fetch that names no page gets the first three.
 _PER_PAGE = 10

@@ -7,8 +7,9 @@ from outfetch.convert.document import Document, Format
 from outfetch.errors import FetchError
 from outfetch.sites import github
 from outfetch.sites.api import Api
+from outfetch.sites.markup import from_markdown
 from outfetch.sites.values import at, day, is_not_found, items, names, number, required, table, text
-from outfetch.sites.writer import PageWriter, Post, facts, from_markdown, inline, listing
+from outfetch.sites.writer import PageWriter, Post, facts, inline, listing
 
 _VERDICTS = {
     "APPROVED": "Approved these changes.",

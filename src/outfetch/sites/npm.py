@@ -6,9 +6,10 @@ from urllib.parse import quote, unquote
 from outfetch.client.fetched_page import Fetched
 from outfetch.convert.document import Document, Format
 from outfetch.sites.api import Api
+from outfetch.sites.markup import from_markdown
 from outfetch.sites.packages import Version, add_versions
 from outfetch.sites.values import at, day, items, names, parse_json, required, table, text
-from outfetch.sites.writer import PageWriter, facts, from_markdown, heading
+from outfetch.sites.writer import PageWriter, facts, heading
 
 REGISTRY = "https://registry.npmjs.org"
 

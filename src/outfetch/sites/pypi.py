@@ -5,9 +5,10 @@ import re
 from outfetch.client.fetched_page import Fetched
 from outfetch.convert.document import Document, Format
 from outfetch.sites.api import Api
+from outfetch.sites.markup import from_markdown
 from outfetch.sites.packages import Version, add_versions
 from outfetch.sites.values import at, day, items, names, parse_json, required, table, text
-from outfetch.sites.writer import PageWriter, bullets, facts, from_markdown, heading, linked, listing
+from outfetch.sites.writer import PageWriter, bullets, facts, heading, linked, listing
 
 ORIGIN = "https://pypi.org"
 

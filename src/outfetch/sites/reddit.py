@@ -7,8 +7,9 @@ from xml.etree.ElementTree import Element, ParseError, fromstring
 from outfetch.client.fetched_page import Fetched
 from outfetch.convert.document import Document, Format
 from outfetch.sites.api import Api
+from outfetch.sites.markup import from_html
 from outfetch.sites.values import Unavailable, day
-from outfetch.sites.writer import PageWriter, Post, facts, from_html
+from outfetch.sites.writer import PageWriter, Post, facts
 
 NOTE = (
     "This is the thread's feed. It gives no votes, nor which comment answers which, and may omit some of a long thread."

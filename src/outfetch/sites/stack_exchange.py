@@ -9,8 +9,9 @@ from outfetch.convert.document import Document, Format
 from outfetch.convert.html.blocked_pages import CHALLENGE
 from outfetch.errors import FetchError
 from outfetch.sites.api import MAX_PAGES, Api
+from outfetch.sites.markup import from_html
 from outfetch.sites.values import Unavailable, at, items, names, number, reason, required, text
-from outfetch.sites.writer import PageWriter, Post, facts, from_html
+from outfetch.sites.writer import PageWriter, Post, facts
 
 API = "https://api.stackexchange.com/2.3"
 

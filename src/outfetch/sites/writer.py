@@ -1,10 +1,8 @@
-"""Writes what an endpoint gave as the page's Markdown. It is a stranger's text, and is cleaned as a page's is."""
+"""Writes what an endpoint gave as the page's Markdown: its title, facts, listings and posts."""
 
 import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
-
-from markdown_it import MarkdownIt
 
 from outfetch.convert.characters import one_line, without_invisible
 from outfetch.convert.document import Document, Format, Heading, with_bounded_outline
@@ -13,17 +11,9 @@ from outfetch.convert.formats.markdown import read_markdown
 from outfetch.convert.heading_ids import slugs
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.markdown.inline import escape, link
-from outfetch.convert.html.reader import fragment_text
 
 _CUT = f"The text was cut after {MAX_CHARS:,} characters."
 _UNSIGNED = "(unsigned)"
-# A writer who names one of these tags and never closes it does not mean to hide all that follows.
-_HIDING_TAG = re.compile(
-    r"<(script|style|title|textarea|xmp|iframe|noembed|noframes|noscript|plaintext|template|select|svg|object|dialog"
-    r"|canvas|audio|video|button|math)(?![\w-])",
-    re.IGNORECASE,
-)
-_HEADING_TAG = re.compile(r"(?<=[</]h)[1-6](?=>)")
 _DOTS = "·•∙⋅・‧･⸱ꞏ\u0387"
 _POST_LINE = re.compile(
     rf" {{0,3}}(?:\*\*[^{_DOTS}]*+[{_DOTS}].*\*\*\s*$|\S[^{_DOTS}]*+[{_DOTS}][\s*]*+\d{{4}}\W\d\d\W\d)"
@@ -118,28 +108,6 @@ def facts(values: Mapping[str, str]) -> str:
 
 def listing(code: str, language: str = "") -> str:
     return fenced(without_invisible(code).replace("\r\n", "\n").strip("\n"), language) if code.strip() else ""
-
-
-def from_html(html: str, base: str | None) -> str:
-    return fragment_text(html, base, plain=False)
-
-
-def from_markdown(source: str, base: str | None, *, breaks: bool = False, demote: int = 0) -> str:
-    """What a site shows of Markdown. It is rendered first, since it too can hide text, or leave a fence open.
-
-    `breaks` keeps single line breaks, as a comment does. `demote` lowers the headings by that many levels.
-    """
-    html = (_COMMENT if breaks else _FILE).render(source)
-    unclosed = {name.lower() for name in _HIDING_TAG.findall(html)}
-    unclosed -= set(re.findall(r"</([a-z]+)", html.lower())) if unclosed else set()
-    html = _HIDING_TAG.sub(lambda tag: f"&lt;{tag[1]}" if tag[1].lower() in unclosed else tag[0], html)
-    if demote:
-        html = _HEADING_TAG.sub(lambda level: str(min(6, int(level[0]) + demote)), html)
-    return from_html(html, base)
-
-
-_FILE = MarkdownIt("commonmark").enable(["table", "strikethrough"])
-_COMMENT = MarkdownIt("commonmark", {"breaks": True}).enable(["table", "strikethrough"])
 
 
 def _name(author: str) -> str:
