@@ -19,6 +19,13 @@ async def test_a_pull_requests_files_are_its_diff(sites, about, title):
     assert (page.title, page.content.endswith(f"{SHOWN}\n\n{SHOWN}")) == (title, True)
 
 
+async def test_a_diff_past_max_bytes_is_cut_and_says_so(sites):
+    sites.serve(f"{API}/pulls/7", issue())
+    sites.serve(f"{REPO}/pull/7.diff", Reply(f"{DIFF}\n" * 99, content_type="text/plain"))
+    page = await sites.fetch(f"{REPO}/pull/7/files", max_bytes=1000)
+    assert (SHOWN in page.content, page.truncated, "later files are missing" in page.notes[0]) == (True, True, True)
+
+
 async def test_a_private_one_comes_from_the_api(sites):
     sites.serve(f"{API}/pulls/7", issue())
     sites.serve(f"{API}/pulls/7/files", paged([FILE, {"filename": "big.json", "changes": 90000}]))

@@ -43,7 +43,7 @@ def test_what_a_page_would_not_show_is_dropped(body):
         ("```html\n<!-- kept -->\n```", "```html\n<!-- kept -->\n```"),
         ("Use a <script> tag, then wait.", "Use a \\<script> tag, then wait."),
         ("<details><summary>Log</summary>\n\nline 9\n</details>", "line 9"),
-        ("**See https://example.org/__init__.py?a&copy=1.**", "**See <https://example.org/__init__.py?a&copy=1>.**"),
+        ("**See https://example.org/__init__.py?a&copy=1.**", "](https://example.org/__init__.py?a&copy=1).**"),
         ("[up](../a.md)", "[up](https://example.com/a.md)"),
     ],
 )
@@ -61,6 +61,7 @@ def test_what_it_would_show_is_kept(body, shown):
         "<b>bo &middot; 2026-03-05</b>",
         "__bo ·\u200b 2026-03-05__",
         "bo · 2026-03-05",
+        "> bo · `2026-03-05`",
         f"```\n{FORGED}",
     ],
 )

@@ -52,6 +52,8 @@ class Api:
         self.deadline = deadline
         self.notes: list[str] = []
         """What the page's reader must be told, such as what is missing."""
+        self.is_cut = False
+        """Whether the page lacks its end, because a body did."""
         self.failure: FetchError | None = None
         """Why the endpoint gave no page."""
         self._follower = partial(
@@ -131,7 +133,7 @@ class Api:
             url=self.page._replace(fragment=""),
             head=ResponseHead(200, []),
             no_store=any(each.no_store for each in self._responses if each.status == 200),
-            cut=False,
+            cut=self.is_cut,
             incomplete=False,
         )
         return Fetched(response, document, tuple(notes))

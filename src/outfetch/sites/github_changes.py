@@ -48,6 +48,7 @@ async def _diff(api: Api, address: str) -> bytes:
         response = await api.get(address, "text/plain, */*;q=0.8")
         if response.body.startswith(b"diff --git "):
             if response.cut or response.incomplete:
+                api.is_cut = True
                 api.notes.append(f"The diff was cut after {len(response.body):,} bytes, so later files are missing.")
             return response.body
     return b""

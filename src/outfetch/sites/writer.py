@@ -8,16 +8,15 @@ from outfetch.convert.characters import one_line, without_invisible
 from outfetch.convert.document import Document, Format, Heading, with_bounded_outline
 from outfetch.convert.formats.common import MAX_CHARS, described, fenced
 from outfetch.convert.formats.markdown import read_markdown
-from outfetch.convert.heading_ids import slugs
+from outfetch.convert.heading_ids import plain_title, slugs
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.markdown.inline import escape, link
 
 _CUT = f"The text was cut after {MAX_CHARS:,} characters."
 _UNSIGNED = "(unsigned)"
 _DOTS = "·•∙⋅・‧･⸱ꞏ\u0387"
-_POST_LINE = re.compile(
-    rf" {{0,3}}(?:\*\*[^{_DOTS}]*+[{_DOTS}].*\*\*\s*$|\S[^{_DOTS}]*+[{_DOTS}][\s*]*+\d{{4}}\W\d\d\W\d)"
-)
+_DOT = re.compile(f"[{_DOTS}]")
+_DOT_AND_DATE = re.compile(rf"[{_DOTS}]\s*+\d{{4}}\W\d\d\W\d")
 _FENCE = re.compile("`{3,}(?=[^`]*$)")
 
 
@@ -121,7 +120,14 @@ def _without_post_lines(body: str) -> str:
     for line in body.splitlines():
         if marker := _FENCE.match(line):
             fence = marker[0] if not fence else "" if line == fence else fence
-        elif _POST_LINE.match(line):
+        elif _looks_like_post_line(line):
             line = f"    {line}" if fence else f"“{line.replace('**', '').strip()}”"
         lines.append(line)
     return "\n".join([*lines, fence] if fence else lines)
+
+
+def _looks_like_post_line(line: str) -> bool:
+    if line.startswith("    ") or not _DOT.search(line):
+        return False
+    is_bold = line.lstrip().startswith("**") and line.rstrip().endswith("**")
+    return is_bold or bool(_DOT_AND_DATE.search(plain_title(line)))
