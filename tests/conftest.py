@@ -149,6 +149,12 @@ def server(monkeypatch):
 
 
 @pytest.fixture
+def as_if_public(monkeypatch):
+    """Has this process cache the loopback server's pages, which it otherwise does only for a public host."""
+    monkeypatch.setattr("outfetch.client.body.Received.is_private", False)
+
+
+@pytest.fixture
 def home(tmp_path, monkeypatch):
     """A Harness home that does not exist yet."""
     monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh 家"))

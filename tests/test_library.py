@@ -46,7 +46,7 @@ def test_errors_survive_pickling():
     assert copy.code == outfetch.Code.BLOCKED_URL
 
 
-async def test_an_error_page_is_asked_for_again(server):
+async def test_an_error_page_is_asked_for_again(server, as_if_public):
     server.default = Reply("busy " * 10, 500)
     async with outfetch.Fetcher() as fetcher:
         first = await fetcher.fetch(server.url(), max_chars=20)

@@ -25,7 +25,7 @@ def counter(server):
     return serve
 
 
-async def test_fresh_skips_the_cache_and_replaces_every_format(counter):
+async def test_fresh_skips_the_cache_and_replaces_every_format(counter, as_if_public):
     url = counter()
     async with Fetcher() as fetcher:
         pages = [await fetcher.fetch(url, **more) for more in ({}, {}, {"format": "raw"}, {"fresh": True}, {})]
@@ -68,7 +68,7 @@ def test_bad_arguments_ask_for_nothing(server, more):
 
 
 @pytest.mark.parametrize(("fragment", "words"), [("#legal", None), ("", "where do salvage claims go")])
-async def test_what_only_the_full_page_holds_is_answered_from_it(server, fragment, words):
+async def test_what_only_the_full_page_holds_is_answered_from_it(server, fragment, words, as_if_public):
     server.default = ARTICLE
     async with Fetcher() as fetcher:
         assert "Salvage" not in (await fetcher.fetch(server.url())).content

@@ -71,7 +71,7 @@ async def failure(url, **options):
     return caught.value.message
 
 
-async def test_every_view_of_a_page_costs_one_request(server, url):
+async def test_every_view_of_a_page_costs_one_request(server, url, as_if_public):
     async with Fetcher() as fetcher:
         page = first = await fetcher.fetch(url, max_chars=3000)
         server.routes["/page"] = Reply("<p>Changed meanwhile.</p>")
@@ -235,7 +235,7 @@ async def stall(request):
         (stall, "model's answer"),
     ],
 )
-async def test_a_model_failure_is_clear_and_the_page_stays_cached(server, url, model, reply, words):
+async def test_a_model_failure_is_clear_and_the_page_stays_cached(server, url, model, reply, words, as_if_public):
     server.routes[CHAT] = reply
     async with Fetcher(timeout=3 if reply is stall else 30) as fetcher:
         with pytest.raises(FetchError, match=words) as caught:

@@ -51,6 +51,7 @@ class PageCache:
         # Asking again for an error page, or for one that ended early, is a retry.
         no_store = fetched.response.no_store
         reusable &= fetched.status < 400 and not (no_store or fetched.response.incomplete)
+        reusable &= not fetched.response.is_private  # Its owner may be editing it.
         document = fetched.document
         is_read_again = document.partial or (key.format == "image" and not document.image)
         if not is_read_again and document.content_type not in (*HTML_TYPES, "text/markdown"):

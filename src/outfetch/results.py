@@ -37,6 +37,8 @@ class Page:
     """Seconds since the page was fetched. It is above 0 only for a page from the cache."""
     image: bytes | None = field(default=None, repr=False)
     """With the format `image`: the picture, of `content_type`."""
+    headers: dict[str, str] = field(default_factory=dict, compare=False)
+    """The response's, by lower-case name, without cookies and with secrets masked."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 from outfetch.client.fetched_page import Fetched
+from outfetch.client.response_headers import shown_headers
 from outfetch.convert.detect_type import not_text
 from outfetch.convert.document import Document, Format
 from outfetch.errors import Code, FetchError, UsageError
@@ -202,6 +203,7 @@ def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:
         site=document.site,
         language=document.language,
         rendered=fetched.rendered,
+        headers=shown_headers(response.head),
         age=fetched.age,
         image=document.image or None,
     )

@@ -142,7 +142,8 @@ async def test_paging_find_and_prompt(server, monkeypatch, transport):
     assert TIDE in content_of(found)
     assert content_of(section).startswith("## Section 58")
     assert content_of(answered) == "7.4 metres."
-    _, asked = server.requests
+    *pages, asked = server.requests
+    assert len(pages) == 5  # The later parts of a read need no request.
     sent = json.loads(asked.body)
     assert (sent["model"], "tools" in sent) == ("cheap", False)
     assert TIDE in sent["messages"][1]["content"]
@@ -381,12 +382,12 @@ async def test_a_fragment_gives_its_section_alone(server):
     assert content_of(following).lstrip().startswith("## Section 4\n")
 
 
-async def test_a_reply_says_when_it_is_from_the_cache_or_was_not_rendered(server):
+async def test_a_reply_says_when_it_is_from_the_cache_or_was_not_rendered(net):
     async with connected("stdio", "--render", "off") as client:
-        replies = [await fetch(client, server.url(), **more) for more in ({}, {}, {"fresh": True}, {"render": True})]
+        replies = [await fetch(client, "example.com", **more) for more in ({}, {}, {"fresh": True}, {"render": True})]
     assert ["From the cache" in reply for reply in replies] == [False, True, False, True]
     assert ["render is off" in reply for reply in replies] == [False, False, False, True]
-    assert len(server.requests) == 2
+    assert len(net.origin.requests) == 2
 
 
 @both_transports

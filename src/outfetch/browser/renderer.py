@@ -8,6 +8,7 @@ import time
 from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 
+from outfetch.browser import script_errors
 from outfetch.browser.errors import BrowserError, no_screenshot
 from outfetch.browser.interception import MAX_REQUESTS, Traffic, no_answer
 from outfetch.browser.pool import Browser
@@ -110,14 +111,18 @@ class Renderer:
             outcome = await settle(tab, settling_ends)
             shown = await snapshot(tab, self._settings.max_bytes)
             notes = (*static.notes, *_notes(requests, traffic, outcome, shown, await withheld(tab)))
+            errors = [] if outcome.has_content else await script_errors.script_errors(tab.page)
         named = self._client.prepare(url)
+        if errors:
+            errors = [masked(self._settings, named, error) for error in errors]
+            notes += (script_errors.note(errors, is_private=static.response.is_private),)
         final_url = _final_url(static.url, masked(self._settings, named, shown.url))
         body = masked(self._settings, named, _source(shown, is_app=static.document.needs_script))
         document = await read_async(body, _CONTENT_TYPE, final_url.resource, format=format)
         if not document.content and not outcome.finished:
             raise BrowserError(_LATE)
         if not document.content and static.document.content and not static.document.needs_script:
-            raise BrowserError("its scripts left it blank.")
+            raise BrowserError(" ".join(["its scripts left it blank.", *(notes[-1:] if errors else ())]))
         response = static.response._replace(
             url=final_url,
             head=ResponseHead(requests.status, static.response.head.headers),

@@ -28,6 +28,7 @@ class Outcome(NamedTuple):
     tried_socket: bool
     grows: bool
     """Whether the last unfolding still brought more."""
+    has_content: bool
 
 
 async def settle(tab: Tab, ends: float, *, unfolds: bool = True) -> Outcome:
@@ -63,4 +64,5 @@ async def settle(tab: Tab, ends: float, *, unfolds: bool = True) -> Outcome:
             or with_content >= _MOST_POLLS
             or time.monotonic() >= ends
         ):
-            return Outcome(is_quiet, now.tried_socket, unfoldings == _MOST_UNFOLDINGS and unfolded != now.digest)
+            grows = unfoldings == _MOST_UNFOLDINGS and unfolded != now.digest
+            return Outcome(is_quiet, now.tried_socket, grows, now.has_content)

@@ -10,11 +10,13 @@ from outfetch.cli import terminal
 from outfetch.cli.batch import run_batch, show_failure
 from outfetch.cli.content import add_content_flags, show_content
 from outfetch.cli.settings_flags import add_settings_flags
+from outfetch.client.response_headers import login_headers
 from outfetch.errors import FetchError, UsageError
 from outfetch.excerpts.excerpt import Query
 from outfetch.results import Page
 from outfetch.session import Session
 from outfetch.settings.schema import Settings
+from outfetch.text import shorten
 from outfetch.workers.offload import expect_one_page
 
 
@@ -29,7 +31,7 @@ examples:
   outfetch example.com/data.zip -o data.zip
   outfetch example.com --format image -o page.png
   outfetch http://wiki.corp --allow-hosts wiki.corp"""
-    parser.add_argument("urls", nargs="+", metavar="URL", help="with no scheme, https")
+    parser.add_argument("urls", nargs="+", metavar="URL", help="with no scheme, https; on this machine, http")
     add_content_flags(parser)
     parser.add_argument("--prompt", metavar="TEXT", help="have the configured model answer this from the page")
     parser.add_argument("--fresh", action="store_true", help="skip the page cache, which lasts for this command")
@@ -95,6 +97,7 @@ def _show(page: Page, *, named: bool) -> None:
     if named:
         terminal.show(f"==> {page.final_url} <==")
     status = [] if 200 <= page.status < 300 else [f"{page.final_url} answered with HTTP status {page.status}."]
-    show_content(page, status + page.notes)
+    asked = [f"{name}: {shorten(value, 300)}" for name, value in login_headers(page.status, page.headers).items()]
+    show_content(page, status + asked + page.notes)
     if named:
         terminal.show("")

@@ -18,6 +18,7 @@ COMMANDS = {
     "get": "fetch pages as Markdown (the default command)",
     "read": "convert a saved page or document",
     "check": "show the guard's verdict on a URL, without connecting to it",
+    "allow": "let a private host be fetched, such as your own dev server",
     "doctor": "explain this network",
     "proxy": "report the system's proxy, or export it to a shell",
     "mcp": "serve the tools to an MCP client",
@@ -88,7 +89,9 @@ def _run(argv: list[str]) -> int:
     parser.add_argument(*_VERBOSE, action="store_true", help="log each decision to standard error")
     command.configure(parser)
     argv = with_render_value(argv)
-    args = parser.parse_intermixed_args(argv) if name in ("get", "check", "doctor") else parser.parse_args(argv)
+    args = (
+        parser.parse_intermixed_args(argv) if name in ("get", "check", "allow", "doctor") else parser.parse_args(argv)
+    )
     if name == "get" and args.urls[0] in COMMANDS:
         raise UsageError(f"The command goes before its flags: outfetch {args.urls[0]} ...")
     for url in args.urls if name == "get" else ():

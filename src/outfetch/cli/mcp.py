@@ -5,12 +5,14 @@ import ipaddress
 import re
 import socket
 import sys
+from functools import partial
 
-from outfetch.cli.settings_flags import add_settings_flags
+from outfetch.cli.settings_flags import add_settings_flags, load_settings
 from outfetch.errors import UsageError
 from outfetch.mcp.token import Token, load_token
 from outfetch.runtime import memory_tuning
 from outfetch.settings.schema import MCP_TOKEN_VARIABLE, Settings
+from outfetch.tools.live_session import LiveSession
 from outfetch.urls.url import bracketed
 
 
@@ -33,10 +35,11 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     if args.print_token:
         print(load_token().value)
         return 0
+    live = LiveSession(settings, partial(load_settings, args))
     if args.http is None:
         from outfetch.mcp.stdio import serve_stdio
 
-        memory_tuning.run(serve_stdio(settings))
+        memory_tuning.run(serve_stdio(live))
         return 0
     with _listen(args.http) as listener:
         from outfetch.mcp.http import serve_http
@@ -45,7 +48,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         address, port = listener.getsockname()[:2]
         print(_greeting(address, port, token), file=sys.stderr, flush=True)
         own_name = bracketed(address) if ipaddress.ip_address(address).is_loopback else None
-        memory_tuning.run(serve_http(settings, listener, own_name, token.value))
+        memory_tuning.run(serve_http(live, listener, own_name, token.value))
     return 0
 
 

@@ -12,6 +12,7 @@ from outfetch.convert import detect_type
 from outfetch.convert.limits import Limit, limit_for, readable
 from outfetch.convert.registry import PDF, Reader
 from outfetch.errors import FetchError
+from outfetch.guard.addresses import Kind, listed_kind
 from outfetch.guard.decisions import Assurance, Clearance, Route
 from outfetch.http.decompress import Body
 from outfetch.http.errors import IncompleteBody
@@ -93,6 +94,13 @@ class Received(NamedTuple):
     @property
     def retry_after(self) -> float | None:
         return response_headers.retry_after(self.head)
+
+    @property
+    def is_private(self) -> bool:
+        """Whether `allow_hosts` let it in, from a host that is not known to be public."""
+        addresses = self.clearance.addresses
+        is_public = bool(addresses) and all(listed_kind(address) is Kind.PUBLIC for address in addresses)
+        return self.clearance.assurance is Assurance.ALLOWED and not is_public
 
 
 async def receive(opened: OpenResponse, settings: Settings) -> Received:

@@ -1,14 +1,18 @@
 """A document with the response that it was read from, and the reading of one into the other."""
 
 import logging
+from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from outfetch.client import response_headers, secret_headers
 from outfetch.client.body import Received
 from outfetch.convert.detect_type import media_type
 from outfetch.convert.document import Document, Format
+from outfetch.convert.html.blocked_pages import EMPTY_BODY
 from outfetch.convert.registry import HTML, IMAGE
 from outfetch.convert.run import read_async
+from outfetch.http.response_head import ResponseHead
 from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.settings.schema import Settings
@@ -44,7 +48,8 @@ async def read_response(
     """Convert the body, and mask each echo of the secrets for `named`, the URL that the caller gave."""
     url, reader, stopwatch = response.url, response.reader, Stopwatch()
     deadline.doing, deadline.advice = f"converting the page from {url.authority}", ""
-    body = response.body if reader is None or reader.binary else secret_headers.masked(settings, named, response.body)
+    mask = partial(secret_headers.masked, settings, named)
+    body = response.body if reader is None or reader.binary else mask(response.body)
     # A picture is drawn from the body. Text is needed only to tell of an error, a refresh or a bot challenge.
     if reader is None or (format == "image" and reader not in (HTML, IMAGE) and response.status < 400):
         read = Document("", content_type=media_type(response.content_type))
@@ -55,7 +60,12 @@ async def read_response(
         )
     log.debug("%s: read as %s in %d ms", url.authority, format, stopwatch.ms)
     document = secret_headers.masked_document(settings, named, read)
-    notes = [*response.notes, *response_headers.notes(response.head, document)]
+    headers = [(mask(name), mask(value)) for name, value in response.head.headers]
+    response = response._replace(head=ResponseHead(response.status, headers))
+    said = response_headers.notes(response.head, document, url.as_https().origin)
+    if said and not document.content:
+        document = replace(document, notes=tuple(note for note in document.notes if note != EMPTY_BODY))
+    notes = [*response.notes, *said]
     if body != response.body or document.content != read.content:
         notes.append(secret_headers.MASKED)
     return Fetched(response._replace(body=body), document, tuple(notes))

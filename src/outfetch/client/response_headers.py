@@ -3,6 +3,7 @@
 import contextlib
 import re
 import time
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from outfetch.convert.document import Document
@@ -18,6 +19,10 @@ _BUSY_STATUSES = frozenset({429, 502, 503, 504})
 
 # By these Cloudflare, AWS WAF, Vercel and SiteGround say that they sent a challenge in the page's place.
 _CHALLENGE_HEADERS = frozenset({b"cf-mitigated", b"x-amzn-waf-action", b"x-vercel-mitigated", b"sg-captcha"})
+_COOKIE_HEADERS = ("set-cookie", "set-cookie2", "cookie")
+_LOGIN_HEADERS = ("www-authenticate", "x-accepted-oauth-scopes", "x-accepted-github-permissions")
+_SCHEMES = ("Bearer", "Basic", "Digest", "Negotiate", "NTLM", "Token", "OAuth")
+_TOTAL_HEADERS = (b"x-total-count", b"x-total", b"total-count", b"x-wp-total", b"x-pagination-total-count")
 _FORBIDDEN = (
     "The server refused the request and gave little reason. Some sites refuse clients that they do not know; the "
     "user_agent setting changes how outfetch names itself."
@@ -90,18 +95,50 @@ def is_no_store(response: ResponseHead) -> bool:
     return b"no-store" in map(bytes.strip, directives) or is_challenge(response)
 
 
-def notes(response: ResponseHead, document: Document) -> list[str]:
+def shown_headers(response: ResponseHead) -> dict[str, str]:
+    """By lower-case name, with repeats joined, and without cookies."""
+    values: dict[str, list[str]] = {}
+    for name, value in response.headers:
+        values.setdefault(name.decode("latin-1").lower(), []).append(value.decode(errors="replace"))
+    return {name: ", ".join(each) for name, each in values.items() if name not in _COOKIE_HEADERS}
+
+
+def login_headers(status: int, headers: Mapping[str, str]) -> dict[str, str]:
+    """Those of `shown_headers` by which a server says what it wants. A secret's owner can act on them."""
+    return {name: headers[name] for name in _LOGIN_HEADERS if headers.get(name)} if status in (401, 403) else {}
+
+
+def notes(response: ResponseHead, document: Document, origin: str) -> list[str]:
     """What the status and the headers say, and the document's own notes do not."""
-    if response.status == 200:
-        return []
     if CHALLENGE in document.notes:
         return []
     if is_challenge(response):
         return [CHALLENGE]
+    if response.status < 300:
+        return _total(response)
     if seconds := retry_after(response):
         return [f"The server asks for a wait of {seconds:,.0f} s before the next request (Retry-After)."]
+    if response.status in (403, 429) and response.header(b"x-ratelimit-remaining") == "0":
+        return [
+            f"The server's rate limit is used up. Try again later; a token in secret_headers for {origin} may raise it."
+        ]
+    if response.status == 401 or login_headers(response.status, shown_headers(response)):
+        # A server chooses its scheme's name, so a note gives only a known one.
+        asked = b",".join(response.values(b"www-authenticate")).decode("latin-1").lower()
+        schemes = " or ".join(name for name in _SCHEMES if re.search(rf"(?:^|,)\s*{name.lower()}\b", asked))
+        login = f"a login ({schemes})" if schemes else "a login"
+        return [f"The server asks for {login}, or for one with more rights. secret_headers can hold one for {origin}."]
     bare = response.status == 403 and len(document.content) < _BARE_CHARS and LOGIN_WALL not in document.notes
     return [_FORBIDDEN] if bare else []
+
+
+def _total(response: ResponseHead) -> list[str]:
+    """How many items a paged API has, by the headers that frameworks give that in."""
+    totals = [response.header(name) for name in _TOTAL_HEADERS]
+    if found := re.fullmatch(r"(?!bytes)[a-z]* ?\d+-\d+/(\d+)", response.header(b"content-range") or ""):
+        totals.append(found[1])
+    total = next((each for each in totals if re.fullmatch("[0-9]{1,12}", each or "")), None)
+    return [f"The server says that the whole list has {int(total)} items. This may be one page of it."] if total else []
 
 
 def _timestamp(date: str) -> float | None:

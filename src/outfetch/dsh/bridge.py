@@ -27,7 +27,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from outfetch.dsh.config import Row
 from outfetch.dsh.plugin import Plugin
 from outfetch.errors import Code, FetchError, UsageError
 from outfetch.runtime import memory_tuning, stdio
@@ -123,7 +122,7 @@ class Bridge:
         except asyncio.CancelledError:
             self._fail(number, FetchError(Code.ABORTED, "The fetch was cancelled."))
         except Exception as error:
-            self._fail(number, failure_of(error))
+            self._fail(number, failure_of(error, self._plugin.notes if self._plugin else ()))
 
     def _fail(self, number: int | None, error: FetchError) -> None:
         self._send({"id": number, "error": {"code": error.code, "message": error.message}})
@@ -145,7 +144,7 @@ def _start(params: Mapping[str, Any]) -> Plugin:
     if not isinstance(params.get("home"), str):
         raise _malformed("home is not a path")
     try:
-        return Plugin(Row.read(params.get("config")), Path(params["home"]))
+        return Plugin(params.get("config"), Path(params["home"]))
     except UsageError as error:
         raise FetchError(INVALID_CONFIG, str(error)) from None
 

@@ -3,8 +3,7 @@
 import contextlib
 import os
 from base64 import b64encode
-from collections import Counter
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +17,7 @@ from outfetch.proxy.status import proxy_status
 from outfetch.results import Page
 from outfetch.session import Session
 from outfetch.tools import replies, tools
+from outfetch.tools.live_session import LiveSession
 from outfetch.tools.tools import PROXY_STATUS, TOOLS, WEB_FETCH, Tool
 from outfetch.version import VERSION
 
@@ -51,14 +51,21 @@ _SMALLEST_STOCK_LIMIT_BYTES = 50_000
 
 
 class Plugin:
-    """Answers Harness's fetches and tool calls, with a session that follows dsh-system-proxy.json."""
+    """Answers Harness's fetches and tool calls, with a session that follows the settings and dsh-system-proxy.json."""
 
-    def __init__(self, row: Row, home: Path) -> None:
-        self._row = row
+    def __init__(self, config: object, home: Path) -> None:
+        self._first_row = Row.read(config)
         self._proxy_path = home / FILE_NAME
-        self._routing: Mapping[str, object] = {}
-        self._session = Session(row.settings)
-        self._users: Counter[Session] = Counter()
+        self._live = LiveSession(self._first_row.settings, lambda: Row.read(config).settings)
+
+    @property
+    def notes(self) -> list[str]:
+        """What every reply has to say."""
+        return self._live.notes
+
+    @property
+    def _row(self) -> Row:
+        return replace(self._first_row, settings=self._live.settings())
 
     def greeting(self) -> dict[str, object]:
         offered = [tool for tool in TOOLS if tool is not WEB_FETCH or not self._row.given.get("stock_tool")]
@@ -74,6 +81,7 @@ class Plugin:
         arguments = WEB_FETCH.read({"url": params.get("url")})
         async with self._using(ProxyFile.read(self._proxy_path)) as session:
             page = await session.page(arguments["url"], self._query(arguments, params))
+        page.notes.extend(self.notes)
         return _value(page, replies.with_notes(page))
 
     async def tool(self, params: Mapping[str, Any], ask: Ask) -> dict[str, object]:
@@ -87,7 +95,7 @@ class Plugin:
         return await self._export(arguments)
 
     async def aclose(self) -> None:
-        await self._session.aclose()
+        await self._live.aclose()
 
     @property
     def _secret_variables(self) -> list[str]:
@@ -107,6 +115,7 @@ class Plugin:
         model = choose_model(self._row, params.get("model"), ask) if query.prompt else None
         async with self._using(ProxyFile.read(self._proxy_path)) as session:
             result = await tools.fetch(session, arguments, query, model)
+        result.page.notes.extend(self.notes)
         page, frame = result.page, replies.harness_frame(result, query)
         value = {**_value(page, page.content), "header": frame.header, "footer": frame.footer}
         if not page.image:
@@ -126,22 +135,8 @@ class Plugin:
         async with self._using(file) as session:
             return await tools.export(session, file.for_export(self._row.settings), arguments, flags)
 
-    @contextlib.asynccontextmanager
-    async def _using(self, file: ProxyFile) -> AsyncIterator[Session]:
-        """The session for the file as it is now. The one that it replaces closes when its last call ends."""
-        if file.routing != self._routing:
-            old, self._routing = self._session, file.routing
-            self._session = Session(replace(self._row.settings, **file.routing))
-            if old not in self._users:
-                await old.aclose()
-        session = self._session
-        self._users[session] += 1
-        try:
-            yield session
-        finally:
-            self._users -= Counter([session])
-            if session is not self._session and session not in self._users:
-                await session.aclose()
+    def _using(self, file: ProxyFile) -> contextlib.AbstractAsyncContextManager[Session]:
+        return self._live.using(file.routing)
 
     def _query(self, arguments: Mapping[str, Any], params: Mapping[str, Any]) -> Query:
         match params.get("limit"):

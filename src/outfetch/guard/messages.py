@@ -15,10 +15,21 @@ def _refusal(rule: Rule, url: Url, why: str, fix: str) -> Refusal:
     return Refusal(rule, f"Refused {url.origin}: {why}. {fix}")
 
 
+def _allow(url: Url) -> str:
+    host = f'"{url.authority}"' if ":" in url.host else url.authority  # A shell would take brackets for a pattern.
+    return f'If you trust this host, add "{url.authority}" to allow_hosts: run `outfetch allow {host}`.'
+
+
 def _not_public(rule: Rule, url: Url, why: str, kind: Kind | None = None, more: str = "") -> Refusal:
     if kind in NEVER_ALLOWED:
-        return _refusal(Rule.NEVER_ALLOWED, url, why, "No setting allows such an address; use a public URL.")
-    fix = f'Only the public web is fetched; if you trust this host, add "{url.authority}" to allow_hosts.'
+        return _refusal(
+            Rule.NEVER_ALLOWED,
+            url,
+            why,
+            "No setting allows such an address; "
+            + ("use localhost for this machine." if kind is Kind.UNSPECIFIED and url.address else "use a public URL."),
+        )
+    fix = f"Only the public web is fetched. {_allow(url)}"
     return _refusal(rule, url, why, f"{fix} {more}".rstrip())
 
 
@@ -77,10 +88,7 @@ def fallback_record(url: Url, primary: DnsAnswer, fallback: DnsAnswer, address: 
 def led_nowhere_public(url: Url) -> Refusal:
     """One message for an open private port and a closed one, so that a page's author learns nothing of the LAN."""
     why = "the forwarder did not take its name to a public address, so nothing was sent"
-    fix = (
-        "Its DNS may give a private address, its rules may forbid the site, or its relay may be down. "
-        f'If you trust this host, add "{url.authority}" to allow_hosts.'
-    )
+    fix = "Its DNS may give a private address, its rules may forbid the site, or its relay may be down. " + _allow(url)
     return _refusal(Rule.CONTROLLER, url, why, fix)
 
 
@@ -90,7 +98,7 @@ def dialled(url: Url, address: Address, kind: Kind) -> Refusal:
 
 def no_such_name(url: Url, source: str) -> Refusal:
     why = f"{source} knows no such name in public DNS"
-    return _refusal(Rule.NO_SUCH_NAME, url, why, "Check the spelling; add an intranet name to allow_hosts.")
+    return _refusal(Rule.NO_SUCH_NAME, url, why, f"Check the spelling. {_allow(url)}")
 
 
 def ambiguous(url: Url, why: str) -> Refusal:
@@ -115,4 +123,4 @@ def no_records(url: Url, why: str, *, strict: bool, visible: bool) -> Refusal:
 def unpinned(url: Url, failure: str = "") -> Refusal:
     why = "the proxy will not connect to its address, and could take its name to a private one"
     why += f" ({failure})" if failure else ""
-    return _refusal(Rule.UNPINNED, url, why, f'If you trust this host, add "{url.authority}" to allow_hosts.')
+    return _refusal(Rule.UNPINNED, url, why, _allow(url))

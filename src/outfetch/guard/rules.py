@@ -5,6 +5,7 @@ Each function clears a URL, raises a Refusal, or returns a ForwardedName, which 
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from ipaddress import ip_address
 
 from outfetch.guard import messages
 from outfetch.guard.addresses import NEVER_ALLOWED, Kind
@@ -15,6 +16,8 @@ from outfetch.guard.local_network import LocalNetwork
 from outfetch.guard.policy import Policy
 from outfetch.urls.ip import Address
 from outfetch.urls.url import Url
+
+_LOOPBACKS = (ip_address("127.0.0.1"), ip_address("::1"))
 
 
 def check_before_dns(url: Url, policy: Policy, network: LocalNetwork | None = None) -> HostPattern | None:
@@ -102,6 +105,9 @@ def check_records(
 
 
 def _listed(url: Url, hosts: HostList, network: LocalNetwork) -> HostPattern | None:
+    # Only a URL's own host is read so. A public name whose record is loopback must not pass for "localhost".
+    if hosts and (url.name == "localhost" or (url.address and network.spellings(url.address)[1] in _LOOPBACKS)):
+        return hosts.match_name("localhost", url.port) or hosts.match_address(_LOOPBACKS, url.port)
     if url.address is None:
         return hosts.match_name(url.name, url.port)
     return hosts.match_address(network.spellings(url.address), url.port)

@@ -11,22 +11,21 @@ from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from outfetch.mcp.server import make_server
-from outfetch.session import Session
-from outfetch.settings.schema import Settings
+from outfetch.tools.live_session import LiveSession
 from outfetch.tools.tools import SHARED_WEB_FETCH
 
 _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
 
-async def serve_http(settings: Settings, listener: socket.socket, own_name: str | None, token: str) -> None:
+async def serve_http(live: LiveSession, listener: socket.socket, own_name: str | None, token: str) -> None:
     """`own_name` is the listener's host if that is loopback. Elsewhere any Host is taken, and `token` is the guard."""
     hosts = [host + port for host in filter(None, (*_LOOPBACK_NAMES, own_name)) for port in ("", ":*")]
     security = TransportSecuritySettings(
         validate_host=own_name is not None, allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts]
     )
-    async with Session(settings) as session:
+    async with live:
         # The proxy tools describe this machine, which is not the caller's.
-        app: ASGIApp = make_server(session, [SHARED_WEB_FETCH]).streamable_http_app(
+        app: ASGIApp = make_server(live, [SHARED_WEB_FETCH]).streamable_http_app(
             stateless_http=True, json_response=True, transport_security=security
         )
         app = _cancelled_on_disconnect(app)

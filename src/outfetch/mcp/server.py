@@ -13,6 +13,7 @@ from outfetch.mcp.clients import reply_limit
 from outfetch.proxy.status import proxy_status
 from outfetch.session import Session
 from outfetch.tools import tools
+from outfetch.tools.live_session import LiveSession
 from outfetch.tools.replies import mcp_reply
 from outfetch.tools.tools import PROXY_STATUS, SHARED_WEB_FETCH, WEB_FETCH, Tool
 from outfetch.version import VERSION
@@ -21,10 +22,9 @@ from outfetch.version import VERSION
 _USUAL_FRAME_BYTES = 1200
 
 
-def make_server(session: Session, offered: Sequence[Tool]) -> Server[Any]:
-    settings = session.settings
-
+def make_server(live: LiveSession, offered: Sequence[Tool]) -> Server[Any]:
     async def list_tools(_context: ServerRequestContext[Any], _params: object) -> types.ListToolsResult:
+        settings = live.settings()
         has_model = bool(settings.model_url and settings.model)
         return types.ListToolsResult(tools=[_described(tool, has_model) for tool in offered])
 
@@ -34,25 +34,28 @@ def make_server(session: Session, offered: Sequence[Tool]) -> Server[Any]:
             arguments = tool.read(call.arguments)
             if tool is SHARED_WEB_FETCH:
                 arguments["copy"] = tools.copy_id(arguments)
-            if tool.name == WEB_FETCH.name:
-                return await _fetch(session, arguments, _limit_of(context))
-            value = await (
-                proxy_status(settings) if tool is PROXY_STATUS else tools.export(session, settings, arguments)
-            )
+            async with live.using() as session:
+                if tool.name == WEB_FETCH.name:
+                    return await _fetch(session, arguments, _limit_of(context), live.notes)
+                if tool is PROXY_STATUS:
+                    value = await proxy_status(session.settings)
+                else:
+                    value = await tools.export(session, session.settings, arguments)
             text = json.dumps(value, ensure_ascii=False, indent=2)
             return types.CallToolResult(content=[_text(text)], structured_content=value)
         except Exception as error:
-            failure = tools.failure_of(error)
+            failure = tools.failure_of(error, live.notes)
             return types.CallToolResult(content=[_text(f"{failure.code}: {failure.message}")], is_error=True)
 
     return Server("outfetch", version=VERSION, on_list_tools=list_tools, on_call_tool=call_tool)
 
 
-async def _fetch(session: Session, arguments: Mapping[str, Any], limit: int) -> types.CallToolResult:
+async def _fetch(session: Session, arguments: Mapping[str, Any], limit: int, notes: list[str]) -> types.CallToolResult:
     has_outline = not (arguments.get("start") or arguments.get("find") or arguments.get("prompt"))
     content_bytes = limit - _USUAL_FRAME_BYTES - (outline.MAX_BYTES if has_outline else 0)
     query = tools.query_of(arguments, session.settings, max_utf8_bytes=content_bytes)
     result = await tools.fetch(session, arguments, query)
+    result.page.notes.extend(notes)
     content: list[types.ContentBlock] = [_text(mcp_reply(result, query, limit))]
     if result.page.image:
         data = b64encode(result.page.image).decode()

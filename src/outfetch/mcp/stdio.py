@@ -10,19 +10,18 @@ from mcp.shared.message import SessionMessage
 
 from outfetch.mcp.server import make_server
 from outfetch.runtime import stdio
-from outfetch.session import Session
-from outfetch.settings.schema import Settings
+from outfetch.tools.live_session import LiveSession
 from outfetch.tools.tools import TOOLS
 
 
-async def serve_stdio(settings: Settings) -> None:
+async def serve_stdio(live: LiveSession) -> None:
     async def refuse(code: int, message: str) -> None:
         error = types.JSONRPCError(jsonrpc="2.0", id=None, error=types.ErrorData(code=code, message=message))
         await outgoing.send(SessionMessage(error))
 
     messages = cast(Any, _valid_messages(stdio.lines(stdio.claim_input()), refuse))
-    async with Session(settings) as session, stdio_server(messages) as (incoming, outgoing):
-        server = make_server(session, TOOLS)
+    async with live, stdio_server(messages) as (incoming, outgoing):
+        server = make_server(live, TOOLS)
         await server.run(incoming, outgoing, server.create_initialization_options())
 
 

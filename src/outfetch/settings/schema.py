@@ -103,7 +103,7 @@ class Settings:
         variables, others = _read_environment()
         given = {
             **_parse(defaults or {}, ""),
-            **_parse(_read_file(path), f" in {path}"),
+            **_parse(read_file(path, required=bool(os.environ.get(CONFIG_VARIABLE, "").strip())), f" in {path}"),
             **_parse(variables, " in the environment"),
             **_parse(overrides or {}, ""),
         }
@@ -138,11 +138,12 @@ def config_path() -> Path:
     return Path(os.path.expanduser(named))  # noqa: PTH111 (Path.expanduser raises on an unknown user)
 
 
-def _read_file(path: Path) -> dict[str, object]:
+def read_file(path: Path, *, required: bool) -> dict[str, object]:
+    """The file's keys and values, not yet checked."""
     import tomllib
 
     try:
-        if not os.environ.get(CONFIG_VARIABLE, "").strip() and not path.exists():
+        if not required and not path.exists():
             return {}
         return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -165,7 +166,7 @@ def _read_environment() -> tuple[dict[str, object], list[str]]:
     for name, value in os.environ.items():
         if not name.upper().startswith(ENV_PREFIX) or name.upper() in (CONFIG_VARIABLE, MCP_TOKEN_VARIABLE):
             continue
-        key = _key(name)
+        key = key_of(name)
         # Shells and launchers spell "unset" as an empty value; these have a meaning of their own when empty.
         if not value.strip() and not key.endswith(("probe_domain", "doh_urls", "_hosts")):
             continue
@@ -183,7 +184,7 @@ def _is_near_miss(key: str) -> bool:
     # Kubernetes sets these for each service, and one may be named outfetch or outfetch-proxy.
     if re.search(r"(?:^|_)(?:service_host|service_port(?:_\w+)?|port(?:_\d+_\w+)?)$", key):
         return False
-    known = [*_PARSERS, _key(CONFIG_VARIABLE), _key(MCP_TOKEN_VARIABLE)]
+    known = [*_PARSERS, key_of(CONFIG_VARIABLE), key_of(MCP_TOKEN_VARIABLE)]
     return key.startswith(("block", "deny", "only")) or bool(get_close_matches(key, known, n=1, cutoff=0.7))
 
 
@@ -192,14 +193,15 @@ def _warn_once(names: tuple[str, ...]) -> None:
     logging.getLogger(__name__).warning("Ignored in the environment, as no setting has the name: %s", ", ".join(names))
 
 
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
+    """The setting that a key, a flag or a variable names."""
     return name.strip().lower().replace("-", "_").removeprefix(ENV_PREFIX.lower())
 
 
 def _parse(given: Mapping[str, object], where: str) -> dict[str, Any]:
     parsed = {}
     for name, value in given.items():
-        key = _key(name)
+        key = key_of(name)
         if isinstance(value, dict) and key not in _PARSERS:
             raise UsageError(f"The settings have no sections. Remove [{name}]{where}.")
         if key not in _PARSERS:

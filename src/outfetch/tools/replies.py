@@ -4,14 +4,17 @@ import json
 import secrets
 from dataclasses import dataclass, replace
 
+from outfetch.client.response_headers import login_headers
 from outfetch.excerpts.excerpt import Query
 from outfetch.excerpts.paging import Budget, window_end
 from outfetch.results import Page
 from outfetch.session import Result
 from outfetch.text import shorten
+from outfetch.tools.advice import for_model
 
 _URL_CHARS = 2048
 _TITLE_CHARS = 120
+_HEADER_CHARS = 300
 _METADATA_CHARS = {"author": 80, "published": 30, "site": 40, "language": 20}
 _NOTES_BYTES = 2000
 FRAME_BYTES = 9500
@@ -54,7 +57,7 @@ def harness_frame(result: Result, query: Query) -> Frame:
 
 def with_notes(page: Page) -> str:
     """For Harness's own tool, which takes only a URL and adds its own header."""
-    return "\n\n".join(filter(None, [page.content, *_notes([*page.notes, _age(page)])]))
+    return "\n\n".join(filter(None, [page.content, _login(page), *_notes([*page.notes, _age(page)])]))
 
 
 def shown_url(page: Page) -> str:
@@ -68,12 +71,12 @@ def _frame(result: Result, query: Query, lead: str, title_line: str = "") -> Fra
         return Frame(f"{lead}\n\n{caption}", _footer(result, query, []))
     # A page cannot close a tag whose id it has not seen.
     mark = f'id="{secrets.token_hex(8)}"'
-    about = "\n".join(filter(None, [title_line, _metadata(page)]))
+    about = "\n".join(filter(None, [title_line, _metadata(page), _login(page)]))
     header = f"{lead}\n\n{_NOTICE}\n{_SCOPE}\n\n{about}".rstrip()
     footer = _footer(result, query, _outline(page, mark))
     if page.content:
         return Frame(f"{header}\n\n<untrusted-page {mark}>\n", f"\n</untrusted-page {mark}>{footer}")
-    return Frame(header if page.title or page.outline else lead, footer)
+    return Frame(header if page.title or page.outline or _login(page) else lead, footer)
 
 
 def _footer(result: Result, query: Query, outline: list[str]) -> str:
@@ -116,6 +119,12 @@ def _metadata(page: Page) -> str:
     return said and f"The page says (untrusted): {said}"
 
 
+def _login(page: Page) -> str:
+    headers = login_headers(page.status, page.headers).items()
+    said = ", ".join(f"{name} {_quoted(value, _HEADER_CHARS)}" for name, value in headers)
+    return said and f"The server asks for (untrusted): {said}"
+
+
 def _quoted(text: str, limit: int) -> str:
     """On one line and in quotes, so that a page's words cannot pass for ours."""
     text = "".join(filter(str.isprintable, shorten(text, limit)))
@@ -129,7 +138,7 @@ def _age(page: Page) -> str:
 
 def _notes(notes: list[str]) -> list[str]:
     """A line for each note. If they are too long together, the longest are cut."""
-    lines = [f"Note: {' '.join(note.split())}".encode(errors="replace") for note in notes if note]
+    lines = [f"Note: {' '.join(note.split())}".encode(errors="replace") for note in for_model(notes) if note]
     left, share = _NOTES_BYTES, _NOTES_BYTES
     for waiting, size in zip(range(len(lines), 0, -1), sorted(map(len, lines)), strict=True):
         share = left // waiting

@@ -15,6 +15,7 @@ from outfetch.proxy.shells import SHELLS
 from outfetch.session import Result, Session
 from outfetch.settings.schema import Settings
 from outfetch.text import shorten
+from outfetch.tools.advice import for_model
 
 if TYPE_CHECKING:
     from outfetch.prompt.ask import Model
@@ -163,16 +164,17 @@ async def export(
     )
 
 
-def failure_of(error: Exception) -> FetchError:
+def failure_of(error: Exception, notes: Sequence[str] = ()) -> FetchError:
     """Any error as a code and a message for the model."""
     if isinstance(error, FetchError):
-        return error
+        return FetchError(error.code, " ".join(for_model([error.message, *notes])))
     if isinstance(error, UsageError):
-        return FetchError(INVALID_ARGS, str(error))
+        return FetchError(INVALID_ARGS, " ".join(for_model([str(error), *notes])))
     _log.error("A tool call failed unexpectedly", exc_info=error)
     # Its text is left out, since nobody has checked it for secrets.
     return FetchError(
-        Code.PROVIDER_ERROR, f"outfetch met an internal error ({type(error).__name__}). Please report it."
+        Code.PROVIDER_ERROR,
+        f"outfetch met an internal error ({type(error).__name__}). Try another source, and tell the user.",
     )
 
 

@@ -109,7 +109,13 @@ def parse_url(text: str, *, max_chars: int = MAX_URL_CHARS) -> Url:
     try:
         if text.startswith(("/", "\\", ".")) and not text.startswith("//"):
             raise _Invalid("it is a path, with no host")
-        return _web_url(_parse(text if _SCHEME.match(text) else "https://" + text.removeprefix("//")))
+        if _SCHEME.match(text):
+            return _web_url(_parse(text))
+        url = _web_url(_parse("https://" + text.removeprefix("//")))
+        # A dev server seldom has a certificate.
+        is_here = url.address.is_loopback if url.address else url.name.rpartition(".")[2] == "localhost"
+        plain = _web_url(_parse("http://" + text.removeprefix("//"))) if is_here else url
+        return url if plain.port == 443 else plain
     except _Invalid as why:
         shown = without_secrets(text)[:200]
         message = f"{shown!r} is not a valid URL: {why}. Give one like https://example.com/page."

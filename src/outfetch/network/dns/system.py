@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 
 from outfetch.guard import fake_ip_ranges
+from outfetch.guard.local_names import is_loopback
 from outfetch.guard.local_network import LocalNetwork
 from outfetch.guard.rules import shown
 from outfetch.http.adapters import Interfaces
@@ -66,9 +67,10 @@ class SystemResolver:
         """The host's addresses. `local_network` then knows the pools and the NAT64 prefix that they may lie in."""
 
         async def look_up() -> tuple[tuple[Address, ...], float]:
-            stopwatch, probe = Stopwatch(), self.discovery.begin()
+            stopwatch, probe = Stopwatch(), None if is_loopback(url) else self.discovery.begin()
             answers = (url.address,) if url.address else await self._backend.resolve(url.host)
-            if answers:
+            # Loopback is no pool and no NAT64 prefix, and a dev server must not wait for the network.
+            if not all(answer.is_loopback for answer in answers):
                 self.read_interfaces()  # A TUN may have come up during the look-up.
                 await self.discovery.settle(answers, probe)
             log.debug("system DNS for %s: %s (%d ms)", url.host, shown(answers) or "no such name", stopwatch.ms)
