@@ -35,6 +35,7 @@ _SETTLING_SHARE = 0.7
 _RENDERING_SHARE = 0.9
 _HTML_TYPES = ("text/html", "application/xhtml+xml")
 _CONTENT_TYPE = "text/html; charset=utf-8"
+_OTHERWISE = 'If this lacks the content, format="raw" may hold its data; or use another source.'
 _LATE = "it did not finish in time. Its scripts may never end; if they are only slow, raise the timeout setting."
 
 
@@ -65,7 +66,7 @@ class Renderer:
         except FetchError as error:
             cause = f"what the browser showed could not be read ({error.code})."
         log.debug("not rendered: %s", cause)
-        return static._replace(notes=(*static.notes, f"The page was not rendered: {cause}")), False
+        return static._replace(notes=(*static.notes, f"The page was not rendered: {cause} {_OTHERWISE}")), False
 
     async def screenshot(self, static: Fetched, url: Url, top: int, deadline: Deadline) -> Fetched:
         """`static`, the ordinary fetch of `url`, with its picture from `top` pixels down for a document."""

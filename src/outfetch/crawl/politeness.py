@@ -113,7 +113,7 @@ class Politeness:
         rules = (await self.robots(url, named)).rules
         if not await offload(allows, rules, url.resource, size=len(rules)):
             _log.debug("%s: robots.txt forbids a page", url.origin)
-            raise Forbidden(f"The robots.txt of {url.origin} forbids this page.")
+            raise Forbidden(f"The robots.txt of {url.origin} forbids this page. Use another source.")
 
     async def robots(self, url: Url, named: Url) -> Robots:
         """The rules of `url`'s origin. Raises Forbidden if the server may have some and did not give them."""

@@ -76,7 +76,10 @@ class CrawlService:
         if query.start:
             raise UsageError("start is an offset in one page. To read on, pass that page's URL without max_pages.")
         crawl, pages = await self._read(named, query, deadline)
-        deadline.doing, deadline.advice = "ranking the passages of the site", "Lower max_pages, or raise the timeout."
+        deadline.doing, deadline.advice = (
+            "ranking the passages of the site",
+            "Lower max_pages, or raise the timeout setting.",
+        )
         excerpt = await search(pages, query)
         fetched = crawl.first.fetched
         content = masked(self._settings, named, excerpt.content)  # A sitemap's URLs have not been masked.

@@ -97,11 +97,13 @@ def handshake_error(who: str, name: str, error: OSError) -> ConnectError:
         kind = HandshakeDropped if isinstance(error, ConnectionError | ssl.SSLEOFError) else ConnectError
         too_old = getattr(error, "reason", None) in ("UNSUPPORTED_PROTOCOL", "TLSV1_ALERT_PROTOCOL_VERSION")
         advice = (
-            "outfetch needs TLS 1.2 or later." if too_old else "The server may be down, blocked or not serve https."
+            "outfetch needs TLS 1.2 or later. Use another source."
+            if too_old
+            else "The server may be down, blocked or not serve https. Try again later, or try http."
         )
         return kind(f"The TLS handshake with {who} failed: {cause(error)}", advice)
     if error.verify_code in _OUT_OF_DATE:
-        advice = "If this machine's clock is right, the site has to renew it."
+        advice = "If this machine's clock is right, the site has to renew it. Use another source."
     elif error.verify_code not in _WRONG_NAME:
         advice = "If your network has its own CA, set ca_file."
     elif "_" in name:

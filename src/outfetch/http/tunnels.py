@@ -63,7 +63,7 @@ def _declined(
 ) -> ConnectError:
     return kind(
         f"The proxy {proxy} did not connect to {bracketed(str(target))}:{port}: {why}",
-        "The site may be down, or the proxy's rules may forbid it.",
+        "The site may be down, or the proxy's rules may forbid it. Try again later, or use another source.",
     )
 
 

@@ -10,7 +10,7 @@ _ALSO_ARGUMENTS = ("max_chars", "render")
 _SETTINGS = "|".join(name for name in SUMMARIES if "_" in name and name not in _ALSO_ARGUMENTS)
 _FOR_THE_USER = re.compile(
     rf"\b(?:{_SETTINGS})\b|\b(?:{'|'.join(SUMMARIES)}) = |\bsettings?\b(?! allows)|\b[Ss]et (?:proxy|browser|model)\b"
-    r"|`outfetch (?:allow|doctor|proxy|dsh)|pip install|\b[Ii]nstall "
+    r"|`outfetch (?:allow|doctor|proxy|dsh)|OUTFETCH_|pip install|\b[Ii]nstall "
 )
 
 

@@ -151,7 +151,7 @@ class ConnectionReporter:
             pause = min(pause * 2, _LONGEST_PAUSE)
         raise ConnectError(
             f"The forwarder did not connect to {key.url.authority}",
-            "The site may be down, or the rules may forbid it.",
+            "The site may be down, or the rules may forbid it. Try again later, or use another source.",
         )
 
     async def _ask_connections(self) -> tuple[list[dict[str, Any]], float]:
