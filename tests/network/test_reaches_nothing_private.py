@@ -113,6 +113,15 @@ class TestTheRoutersPublicAddress:
                 await asyncio.gather(*(outcome(fetcher, f"http://{address}/") for address in [ORIGIN, *others]))
                 assert await outcome(fetcher, f"http://{WAN}/") == BLOCKED
 
+    @pytest.mark.parametrize("url", [f"http://{WAN}/", "https://example.com/to-a-name"])
+    async def test_is_refused_after_another_program_has_used_up_the_routers_icmp(self, net, url):
+        net.origin.routes["/to-a-name"] = redirect(f"http://{NAS}/")
+        with nats.limited_icmp(), socket.socket(type=socket.SOCK_DGRAM) as udp:
+            udp.setsockopt(socket.IPPROTO_IP, socket.IP_TTL, 1)
+            for _ in range(10):
+                udp.sendto(b"", (ORIGIN, 9))
+            assert await outcomes(url) == [BLOCKED]
+
     async def test_is_refused_where_the_router_drops_what_it_does_not_serve(self):
         with nats.firewall("chain closed { type filter hook input priority 0; tcp dport != 80 drop; }"):
             assert await outcomes(f"http://{WAN}/") == [BLOCKED]

@@ -89,8 +89,9 @@ class GuardChecks(Checks):
 
     async def _probe_router(self, addresses: Iterable[Address], *, heard_from: bool) -> None:
         """Afterwards the LocalNetwork knows which of the addresses are the router's."""
+        first_hop, url = self._instruments.first_hop, self.clearance.url
         for address in self._public(addresses):
-            await self._instruments.first_hop.role(address, self.clearance.url.port, heard_from=heard_from)
+            await first_hop.role(address, url.port, heard_from=heard_from, is_literal=url.address is not None)
 
 
 class PinnedChecks(GuardChecks):

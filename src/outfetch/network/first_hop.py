@@ -43,11 +43,13 @@ class FirstHopProber:
         self._found: Cache[FirstHop] = Cache(HOLD_SECONDS, max_entries=2048)
         self._early: dict[tuple[Address, int], tuple[TtlProbe, asyncio.TimerHandle]] = {}
         self._second_hop: Lookups[bool] = Lookups(background)
-        self._control_silent_until = 0.0
+        self._nat_until = 0.0
+        """Until then the first hop counts as a NAT in user space, which answers for every address."""
+        self._met_silence = False
 
     def network_changed(self) -> None:
         self.close()
-        self.reports_expiry, self._control_silent_until = False, 0.0
+        self.reports_expiry, self._nat_until, self._met_silence = False, 0.0, False
         self._found.clear()
         self._second_hop.forget()
 
@@ -67,15 +69,23 @@ class FirstHopProber:
             probe = self._probe(address, port, 1)
             self._early[key] = probe, asyncio.get_running_loop().call_later(5, lambda: self._take_early(key).close())
 
-    async def role(self, address: Address, port: int, *, heard_from: bool = False) -> FirstHop:
-        """What the first router does with the address. `heard_from`: it has replied on a connection since `start`."""
+    async def role(
+        self, address: Address, port: int, *, heard_from: bool = False, is_literal: bool = False
+    ) -> FirstHop:
+        """What the first router does with the address.
+
+        `heard_from` says that it has replied on a connection since `start`, and `is_literal` that a URL spelled it out.
+        """
         key = (address, port)
         if found := self._found.get(key):
             return found
         overtaken = heard_from and key in self._early
         with contextlib.closing(self._take_early(key) if key in self._early else self._probe(*key, 1)) as probe:
             reply = await self._reply(probe, 0 if overtaken else REPLY_SECONDS)
-        found = await self._explain_answer(address) if first_hop_rules.is_answer(reply) else FirstHop.PASSES_ON
+        self._met_silence |= reply is Reply.SILENCE
+        found = FirstHop.PASSES_ON
+        if first_hop_rules.is_answer(reply):
+            found = await self._explain_answer(address, is_suspect=is_literal or self._met_silence)
         log.debug("first hop for %s: %s (reply: %s)", address, found.name.lower(), reply.name.lower())
         if found is FirstHop.OWNS:
             self._found_router(address)
@@ -86,7 +96,7 @@ class FirstHopProber:
         """Whether a transparent proxy takes connections to the address. One took `seconds` to open just now."""
         if await self.role(address, port, heard_from=True) is FirstHop.INTERCEPTS:
             return True
-        if not self.reports_expiry:
+        if self._is_nat:
             return False
         return await self._second_hop.get(
             (address.version, port), partial(self._ask_second_hop, address, port, seconds)
@@ -98,37 +108,38 @@ class FirstHopProber:
             reply = await self._reply(probe, min(2 * seconds + 0.02, REPLY_SECONDS))
         return reply is Reply.ACCEPTED, HOLD_SECONDS
 
-    async def _explain_answer(self, address: Address) -> FirstHop:
+    @property
+    def _is_nat(self) -> bool:
+        return not self.reports_expiry and time.monotonic() < self._nat_until
+
+    async def _explain_answer(self, address: Address, *, is_suspect: bool) -> FirstHop:
+        """A router that has used up its ICMP looks like a NAT for a second. Only a suspect case is worth that wait."""
+        was_nat, found = self._is_nat, None
         # Each stays open, since Windows reports a refusal only after it has tried again for a second or two.
         targets: list[TtlProbe] = []
-        try:
-            for _ in range(_ICMP_TRIES):
-                if targets:
+        with contextlib.ExitStack() as opened:
+            for tried in range(_ICMP_TRIES):
+                if tried:
                     await asyncio.sleep(_ICMP_SECONDS)
                 port = random.choice(_UNUSED_PORTS)
-                targets.append(self._probe(address, port, 1))
-                control = await self._ask_control(targets[-1], address, port)
+                targets.append(opened.enter_context(contextlib.closing(self._probe(address, port, 1))))
+                control = await self._ask_control(targets[-1], address, port, 0 if was_nat else REPLY_SECONDS)
                 replies = [each.reply() for each in targets]
                 target = next((reply for reply in replies if reply is not Reply.SILENCE), Reply.SILENCE)
-                if found := first_hop_rules.judge_answered(target, control, reports_expiry=self.reports_expiry):
-                    return found
-        finally:
-            for each in targets:
-                each.close()
-        return FirstHop.INTERCEPTS
+                found = first_hop_rules.judge_answered(target, control, reports_expiry=self.reports_expiry)
+                may_be_limited = found is FirstHop.PASSES_ON and control is Reply.SILENCE and not (tried or was_nat)
+                if found and not (may_be_limited and is_suspect):
+                    break
+        if found is FirstHop.PASSES_ON and not was_nat:
+            self._nat_until = time.monotonic() + HOLD_SECONDS
+        return found or FirstHop.INTERCEPTS
 
-    async def _ask_control(self, target: TtlProbe, address: Address, port: int) -> Reply:
+    async def _ask_control(self, target: TtlProbe, address: Address, port: int, seconds: float) -> Reply:
         """The reply to a probe of a nearby address, for comparison, unless the target's reply settles the matter."""
-        # Behind a NAT in user space every address is answered for, and every control is silent.
-        waits = self.reports_expiry or time.monotonic() > self._control_silent_until
-        seconds = REPLY_SECONDS if waits else 0
         if await self._reply(target, seconds) in (Reply.ACCEPTED, Reply.TIME_EXCEEDED):
             return Reply.SILENCE
         with contextlib.closing(self._probe(first_hop_rules.control_for(address), port, 1)) as control:
-            reply = await self._reply(control, seconds)
-        if waits and reply is Reply.SILENCE:
-            self._control_silent_until = time.monotonic() + HOLD_SECONDS
-        return reply
+            return await self._reply(control, seconds)
 
     def _probe(self, address: Address, port: int, ttl: int) -> TtlProbe:
         try:
