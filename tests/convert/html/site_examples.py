@@ -92,7 +92,7 @@ def thread(name="<b>{}</b>", body="", after=""):
     return f"<h1>Tides of the estuary</h1>{''.join(posts)}"
 
 
-AS_THREAD = {"has": "**bo · 2026-03-02 10:15**", **MAIN}
+AS_THREAD = {"has": "**bo · 2026-03-02**", **MAIN}
 IN_FORUM = {"url": "https://example.com/forum/1", **MAIN}
 examples(
     "FORUM_GENERATORS",
@@ -111,6 +111,9 @@ examples(
         r"read\.php": "example.com/read.php?2,132",
         r"read\.cgi": "example.com/test/read.cgi/sea/1",
         r"/item\?id=": "example.com/item?id=1",
+        r"/pulls/\d": "example.com/pulls/1",
+        r"/merge_requests/\d": "example.com/merge_requests/1",
+        r"show_bug\.cgi": "example.com/show_bug.cgi?id=1",
         **{name: f"example.com/?mod={name}" for name in ("viewtopic", "viewthread", "showtopic", "showthread")},
         **{name: f"example.com{name}1" for name in ("/t/", "/q/", "/pull/", "/comments/")},
     },
@@ -177,6 +180,28 @@ examples(
     has="chart.zip",
     **IN_FORUM,
 )
+examples("THREAD_MARKUP", f"<div class=@@>{thread()}</div>", classes("lemmy-site comments_subtree"), **AS_THREAD)
+examples(
+    "POST_BODIES",
+    f"<h1>Tides</h1><div><div><a href=/u/bo>bo</a> 2026-03-02</div><div class=@@>{paragraphs('tide', 2)}</div></div>",
+    {rf"\b{name}\b": name for name in ("commtext", "t_f", "cooked")},
+    has=AS_THREAD["has"],
+    **IN_FORUM,
+)
+examples(
+    "REPLY_INDENTS",
+    thread(after="<table><tr><td class=ind><img width=0></table>").replace("width=0", "width=40").replace("40", "0", 1),
+    ["td.ind > img"],
+    has="reply to ana",
+    **IN_FORUM,
+)
+examples(
+    "MERELY_TOP_ANSWERS",
+    'class="entry AnswerItem" itemprop=acceptedAnswer'.join(thread().rsplit("class=entry", 1)),
+    [".AnswerItem"],
+    lacks="accepted",
+    **IN_FORUM,
+)
 examples("QUOTE_CONTROLS", thread(body="<div>@@</div>"), ["Click to expand..."], lacks="expand", **IN_FORUM)
 examples(
     "PROFILE_URLS",
@@ -192,7 +217,7 @@ examples(
 
 # Hidden text
 
-examples("HIDING_CLASSES", f"{LEAD}<p class=@@>Unseen</p>", ["d-none", "is-hidden"], lacks="Unseen")
+examples("HIDING_CLASSES", f"{LEAD}<p class=@@>Unseen</p>", ["d-none", "is-hidden", "tw-hidden"], lacks="Unseen")
 examples("SCREEN_READER_CLASSES", f"{LEAD}<p class=@@>Unseen</p>", ["screen-reader-text"], lacks="Unseen")
 examples(
     "HIDDEN_NOTES",

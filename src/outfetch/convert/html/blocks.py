@@ -1,5 +1,7 @@
 """Cut a page into blocks: the paragraphs, headings, list items, tables and listings that are kept or dropped whole."""
 
+from typing import NamedTuple
+
 from outfetch.convert.html.dom import Element, Node, Text
 
 HEADING_LEVELS = {f"h{level}": level for level in range(1, 7)}
@@ -37,6 +39,13 @@ class Block:
     nodes: list[Node]
     text: str
     link_chars: int
+
+
+class Byline(NamedTuple):
+    """The line over a post of a thread, or over a comment on a post."""
+
+    text: str
+    is_comment: bool
 
 
 class Layout:

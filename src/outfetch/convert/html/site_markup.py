@@ -74,6 +74,10 @@ FORUM_TITLES = Rule(
     "Words in <title> that suggest a thread.",
     {"powered by discuz": "Discuz!", "贴吧": "Baidu Tieba", "知恵袋": "Yahoo! Chiebukuro"},
 )
+THREAD_MARKUP = Rule(
+    "Selectors that suggest a thread, on sites where a story is posted for the sake of its comments.",
+    {".lemmy-site": "Lemmy", ".comments_subtree": "Lobsters"},
+)
 THREAD_URLS = Rule(
     "Patterns in the page's address that suggest a thread.",
     {
@@ -89,6 +93,9 @@ THREAD_URLS = Rule(
         "/t/": "Discourse",
         "/q/": "Stack Exchange",
         "/pull/": "GitHub",
+        r"/pulls/\d": "Gitea",
+        r"/merge_requests/\d": "GitLab",
+        r"show_bug\.cgi": "Bugzilla",
         "/comments/": "Reddit",
         r"/item\?id=": "Hacker News",
     },
@@ -160,12 +167,21 @@ PROFILE_URLS = Rule(
         "showuser": "Invision Community",
     },
 )
+POST_BODIES = Rule(
+    "Patterns in the class of a post's text. They tell a post where the page has no other to compare it with.",
+    {r"\bcommtext\b": "Hacker News", r"\bt_f\b": "Discuz!", r"\bcooked\b": "Discourse"},
+)
+REPLY_INDENTS = Rule("Selectors of a spacer whose width tells how deep a reply is.", {"td.ind > img": "Hacker News"})
+MERELY_TOP_ANSWERS = Rule(
+    "Selectors of answers whose microdata calls the first one accepted, though nobody can accept one.",
+    {".AnswerItem": "Zhihu"},
+)
 
 # Hidden text
 
 HIDING_CLASSES = Rule(
     "Classes that hide an element, from a style sheet that is not fetched.",
-    {"d-none": "Bootstrap", "is-hidden": "Bulma"},
+    {"d-none": "Bootstrap", "is-hidden": "Bulma", "tw-hidden": "Gitea"},
 )
 HIDDEN_NOTES = Rule(
     "Selectors of a hidden element, which is shown if it is a footnote and ignored if it is an icon.",

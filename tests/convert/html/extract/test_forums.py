@@ -162,7 +162,10 @@ def test_every_post_stands_under_its_author_and_date(name, count):
     content = read(thread(name, count), url).content
     posts = re.findall(r"^\*\*(\S+) · (.+)\*\*\n\n(.+)", content, re.MULTILINE)
     assert [(author, text) for author, _, text in posts] == list(zip(AUTHORS, TEXTS[language][:count], strict=False))
-    assert all(date.format(n=n) in post[1] for n, post in enumerate(posts, 1))
+    is_relative = name in ("v2ex", "link aggregator")
+    assert [post[1].split(" · ")[0] for post in posts] == [
+        date.format(n=n) if is_relative else f"2031-05-0{n}" for n in range(1, count + 1)
+    ]
     assert "MENU" not in content
     assert "PROFILE" not in content
 
@@ -171,10 +174,6 @@ def test_every_post_stands_under_its_author_and_date(name, count):
 def test_a_thread_is_known_by_its_structure_alone(name):
     content = read(thread(name, 4), "https://example.com/77").content
     assert re.findall(r"^\*\*(\S+) · ", content, re.MULTILINE) == list(AUTHORS)
-
-
-def test_a_relative_date_gains_the_day_that_its_markup_holds():
-    assert "Четверг в 09:12 (2031-05-02)" in read(thread("xenforo", 4), FORUMS["xenforo"][0]).content
 
 
 def test_an_attachment_stays_with_its_post():
@@ -189,4 +188,4 @@ def test_a_long_quotation_of_an_earlier_post_is_cut_to_its_opening():
     page = thread("phpbb", 4).replace(question, opening).replace(answer, f"<blockquote>{opening}</blockquote>{answer}")
     content = read(page, FORUMS["phpbb"][0]).content
     assert content.count(more) == 1
-    assert f"09:13**\n\n> {question}\n\n{answer}" in content
+    assert f"2031-05-03**\n\n> {question}\n\n{answer}" in content

@@ -1,7 +1,5 @@
 """What the main content leaves out is named in a note, and `find` and fragments reach it."""
 
-import re
-
 import pytest
 
 import outfetch
@@ -30,14 +28,42 @@ def read(html, format="markdown"):
     return outfetch.read(html.encode(), "text/html; charset=utf-8", "https://example.com/wall", format=format)
 
 
-def test_comments_get_a_note_with_their_size():
-    document = read(page(COMMENTS))
-    (note,) = document.notes
-    stated = int(re.search(r"About ([\d,]+) characters", note)[1].replace(",", ""))
-    assert "zeppelin" not in document.content and 'format="full"' in note
-    assert stated == pytest.approx(len("".join(REMARKS)), rel=0.1)
-    full = read(page(COMMENTS), "full")
-    assert (full.content.count("zeppelin"), full.notes) == (len(REMARKS), ())
+DATED = "".join(f"<div><b>Reader {n}</b><div>May {n + 1}, 2031</div><p>{REMARKS[n]}</div>" for n in range(4))
+WORDPRESS = f"""<ol class=comment-list><li class=comment><div class=comment-meta>ana, May 1, 2031</div>
+    <div class=comment-content><p>{REMARKS[0]}</div></ol>"""
+
+
+@pytest.mark.parametrize(
+    ("beside", "note"),
+    [
+        (COMMENTS, '12 comments were left out; format="full" has them.'),
+        (f"<div id=comments>{DATED}</div>", '4 comments were left out; format="full" has them.'),
+        (WORDPRESS, '1 comment was left out; format="full" has it.'),
+    ],
+)
+def test_comments_get_a_note_that_counts_them(beside, note):
+    document = read(page(beside))
+    assert ("zeppelin" in document.content, document.notes) == (False, (note,))
+    full = read(page(beside), "full")
+    assert (full.content.count("zeppelin"), full.notes) == (int(note.split()[0]), ())
+
+
+def test_comments_outside_the_main_element_are_counted():
+    html = page(COMMENTS).replace("<article>", "<main><article>").replace("</article>", "</article></main>")
+    assert read(html).notes == ('12 comments were left out; format="full" has them.',)
+
+
+@pytest.mark.parametrize(
+    "beside",
+    [
+        "<div class=sidebar>" + "".join(f"<p>{remark} {remark}" for remark in REMARKS) + "</div>",
+        f"<div id=comments><h3>Reply</h3><form class=comment-form><p>{REMARKS[0]}<p>{REMARKS[1]}</form></div>",
+    ],
+    ids=["a side bar", "a form for comments"],
+)
+def test_what_is_not_content_gets_no_note(beside):
+    document = read(page(beside))
+    assert ("zeppelin" in document.content, document.notes) == (False, ())
 
 
 def test_navigation_gets_no_note():

@@ -247,37 +247,43 @@ class TestOmissions:
     def lines(count, size, vote):
         return box("".join(prose(f"Line {vote}.{number}", size) for number in range(count)), vote)
 
-    @edge(holds=400, fails=399)
-    def test_a_substantial_text_is_noted(self, n, expected):
-        assert self.is_noted(article(5000), box(text("Aside", n), 0)) is expected
+    @staticmethod
+    def entries(size):
+        return box("".join(f"<div>{linked(size // 10, opening=f'Entry {number}')}</div>" for number in range(10)), 0)
 
-    @edge(holds=200, fails=199)
-    def test_less_is_noted_beside_a_short_content(self, n, expected):
+    @edge(holds=400, fails=399)
+    def test_paragraphs_that_outweigh_the_content_are_noted(self, n, expected):
         assert self.is_noted(article(300), box(text("Aside", n), 0)) is expected
 
-    @edge(holds=300, fails=299)
-    def test_a_quarter_of_the_content_is_noted(self, n, expected):
+    @edge(holds=1200, fails=1199)
+    def test_paragraphs_beside_a_longer_content_are_not(self, n, expected):
         assert self.is_noted(article(1200), box(text("Aside", n), 0)) is expected
 
-    @edge(holds=30, fails=29)
-    def test_lines_of_sentence_length_are_noted(self, n, expected):
-        assert self.is_noted(article(), self.lines(20, n, 0)) is expected
+    @edge(holds=500, fails=499)
+    def test_a_hole_in_the_content_is_noted(self, n, expected):
+        hole = box(linked(n), 0, "share")
+        assert self.is_noted(article(2500), hole, article(2500, "More")) is expected
 
-    @edge(holds=3000, fails=2999)
-    def test_links_that_far_outweigh_an_article_are_noted(self, n, expected):
-        assert self.is_noted(article(), box(linked(n), 0)) is expected
+    @edge(holds=3, fails=2)
+    def test_several_boxes_with_no_date_are_comments(self, n, expected):
+        comments = "".join(box(prose(f"Remark {number}", 100), 0, "comment") for number in range(n))
+        assert self.is_noted(article(), comments) is expected
+
+    @edge(holds=3000, fails=2990)
+    def test_a_list_that_far_outweighs_an_article_is_noted(self, n, expected):
+        assert self.is_noted(article(), self.entries(n)) is expected
 
     @edge(holds=1210, fails=1190)
-    def test_fewer_links_are_noted_beside_short_lines(self, n, expected):
-        assert self.is_noted(self.lines(60, 50, 1), box(linked(n), 0)) is expected
+    def test_a_shorter_list_is_noted_beside_short_lines(self, n, expected):
+        assert self.is_noted(self.lines(60, 50, 1), self.entries(n)) is expected
 
     @edge(holds=79, fails=80)
     def test_lines_under_a_paragraphs_length_make_no_article(self, n, expected):
-        assert self.is_noted(self.lines(20, n, 1), box(linked(1500), 0)) is expected
+        assert self.is_noted(self.lines(20, n, 1), self.entries(1500)) is expected
 
-    @edge(holds=1000, fails=999)
-    def test_only_a_long_list_of_links_is_noted(self, n, expected):
-        assert self.is_noted(article(200), box(linked(n), 0)) is expected
+    @edge(holds=1000, fails=990)
+    def test_only_a_long_list_is_noted(self, n, expected):
+        assert self.is_noted(article(200), self.entries(n)) is expected
 
 
 class TestThreads:
@@ -293,14 +299,20 @@ class TestThreads:
     def is_thread(*parts, url=FORUM):
         return "**bo · 2025-03-04**" in page(*parts, url=url).content
 
-    @edge(holds=2499, fails=2500)
-    def test_a_page_with_no_hint_is_a_thread_if_no_text_is_long(self, n, expected):
-        assert self.is_thread(self.posts(lambda name: box(text(name, n), name="body")), url=URL) is expected
-
-    @edge(holds=1499, fails=1500)
-    def test_a_page_with_no_hint_is_a_thread_if_little_precedes_the_posts(self, n, expected):
+    @edge(holds=2090, fails=2110)
+    def test_a_page_with_no_hint_is_a_thread_if_its_posts_outweigh_the_rest(self, n, expected):
         posts = self.posts(lambda name: box(text(name, 700), name="body"))
         assert self.is_thread(article(n), posts, url=URL) is expected
+
+    @edge(holds=2499, fails=2500)
+    def test_a_page_with_no_hint_is_a_thread_if_no_text_is_long(self, n, expected):
+        posts = self.posts(lambda name: box(text(name, n if name == "ana" else 400), name="body"))
+        assert self.is_thread(posts, url=URL) is expected
+
+    @edge(holds=999, fails=1000)
+    def test_many_comments_on_a_short_question_are_a_thread(self, n, expected):
+        posts = self.posts(lambda name: box(text(name, 1500), name="body"))
+        assert self.is_thread(article(n), box(posts, name="comments"), url=URL) is expected
 
     @edge(holds=299, fails=300)
     def test_comments_are_a_thread_if_next_to_nothing_precedes_them(self, n, expected):
@@ -308,13 +320,13 @@ class TestThreads:
 
     @edge(holds=0.68, fails=0.72)
     def test_a_thread_may_lose_text_that_the_model_is_unsure_of(self, n, expected):
-        assert self.is_thread(box(prose("Notice", 1000), n), HEADLINE, self.posts()) is expected
+        assert self.is_thread(HEADLINE, self.posts(), box(linked(1000, 0.5), n), url=URL) is expected
 
     @edge(holds=280, fails=320)
     def test_a_thread_may_lose_a_little_text_that_the_model_is_sure_of(self, n, expected):
-        assert self.is_thread(article(n), HEADLINE, self.posts()) is expected
+        assert self.is_thread(HEADLINE, self.posts(), box(linked(n * 2, 0.5)), url=URL) is expected
 
-    @edge(holds=140, fails=160)
+    @edge(holds=220, fails=250)
     def test_bodies_that_are_marked_alike_hold_much_of_the_posts(self, n, expected):
         def body(name):
             return box(text(name, 100), name="body") + box(text(f"Also {name}", n), name=name)
@@ -354,7 +366,7 @@ class TestThreads:
 
         assert (page(self.posts(body), url=FORUM).content.count("Probe") == 2) is expected
 
-    @edge(holds=140, fails=141)
+    @edge(holds=160, fails=161)
     def test_a_date_counts_in_a_short_line(self, n, expected):
         posts = self.posts().replace(" 2025-03-04", f" 2025-03-04 {text('from', n - len('bo 2025-03-04 '))}")
         assert self.is_thread(posts) is expected

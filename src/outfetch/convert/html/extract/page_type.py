@@ -7,6 +7,7 @@ from outfetch.convert.characters import one_line
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Tree
 from outfetch.convert.html.extract.manuals import is_manual, is_standalone
+from outfetch.convert.html.extract.posts.declared import declared_accepted_answer
 from outfetch.convert.html.extract.tokens import page_words
 from outfetch.convert.html.parsing import Head
 
@@ -21,6 +22,7 @@ _DOCUMENTATION_URL = re.compile(
 )
 _FORUM_TITLES = ("论坛", "論壇", "討論區", "掲示板", "게시판", "форум", "forum", *site_markup.FORUM_TITLES)
 _THREAD_TYPES = frozenset(("schema:DiscussionForumPosting", "schema:QAPage"))
+_THREAD_MARKUP = f"[itemtype$=DiscussionForumPosting],[itemtype$=QAPage],{site_markup.THREAD_MARKUP.selector}"
 _OTHER_TYPES = frozenset(("schema:NewsArticle", "schema:BlogPosting", "schema:Product", "schema:Recipe", "og:product"))
 _MAX_CHARS = 500
 
@@ -38,6 +40,8 @@ class PageType(NamedTuple):
     """Whether its address or head suggest a thread; None if they do not say. Posts must still be found in it."""
     is_app: bool
     """Whether a script built it from an empty shell. Such a page also counts as a manual."""
+    accepted_answer: str = ""
+    """See `declared_accepted_answer`."""
 
 
 def detect_page_type(tree: Tree, head: Head, url: str) -> PageType:
@@ -45,11 +49,13 @@ def detect_page_type(tree: Tree, head: Head, url: str) -> PageType:
     words = page_words(url, head.social_type, head.json_ld)
     address = url[:_MAX_CHARS].lower()
     is_thread = _suggests_thread(address, title.lower(), head.generator.lower(), words)
+    if not is_thread and tree.select_one(_THREAD_MARKUP):
+        is_thread = True
     # Like a manual, an application is short lines and labels, all of them content.
     is_app = head.rendered == "app" and is_thread is None
     is_whole = is_app or is_manual(tree, head.generator, may_be_thread=bool(is_thread))
     is_documentation = is_thread is not False and (bool(_DOCUMENTATION_URL.search(address)) or is_standalone(tree))
-    return PageType(title, words, is_whole, is_documentation, is_thread, is_app)
+    return PageType(title, words, is_whole, is_documentation, is_thread, is_app, declared_accepted_answer(head))
 
 
 def _suggests_thread(url: str, title: str, generator: str, words: set[str]) -> bool | None:

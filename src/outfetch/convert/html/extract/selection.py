@@ -4,17 +4,17 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from outfetch.convert.html.blocks import Layout
+from outfetch.convert.html.blocks import Byline, Layout
 from outfetch.convert.html.dom import Element
 from outfetch.convert.html.extract.always_keep import keep_essentials
 from outfetch.convert.html.extract.block_stats import Measures
 from outfetch.convert.html.extract.cleanup import drop_leftovers
 from outfetch.convert.html.extract.features import describe
-from outfetch.convert.html.extract.forums import find_thread
 from outfetch.convert.html.extract.landmarks import remove_navigation, trusted_main
 from outfetch.convert.html.extract.manuals import fill_reference, manual_content, marked_main
 from outfetch.convert.html.extract.model import shipped
 from outfetch.convert.html.extract.page_type import PageType
+from outfetch.convert.html.extract.posts.thread import find_thread
 from outfetch.convert.html.extract.regions import whole_regions
 from outfetch.convert.html.extract.sidebars import discount_surroundings
 from outfetch.convert.html.trace import Trace
@@ -48,7 +48,7 @@ class Choice:
     """Which blocks of a layout are the main content."""
 
     keep: list[bool]
-    bylines: Mapping[int, str] = field(default_factory=dict)
+    bylines: Mapping[int, Byline] = field(default_factory=dict)
     """The author and date of each post of a thread, by the index of its first block."""
     explained: Container[int] = ()
     """Dropped blocks that need no note, such as a poster's profile and buttons."""
@@ -100,9 +100,7 @@ def decide(
     if trace:
         trace.marked(keep, "cleanup")
     may_be_thread = page_type.is_thread or (page_type.is_thread is None and measures.longest_text < _MAX_POST_SIZE)
-    if may_be_thread and (
-        thread := find_thread(layout, measures, probabilities, keep, is_hinted=bool(page_type.is_thread))
-    ):
+    if may_be_thread and (thread := find_thread(layout, measures, probabilities, keep, page_type)):
         if trace:
             trace.page_type = "thread"
             trace.marked(thread.keep, "thread")

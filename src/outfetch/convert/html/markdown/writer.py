@@ -8,7 +8,7 @@ from outfetch.convert.characters import one_line, without_invisible
 from outfetch.convert.document import Heading
 from outfetch.convert.heading_ids import plain_title
 from outfetch.convert.html import site_markup
-from outfetch.convert.html.blocks import HEADING_LEVELS, Block, Box, Layout
+from outfetch.convert.html.blocks import HEADING_LEVELS, Block, Box, Byline, Layout
 from outfetch.convert.html.dom import Element, Text
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.markdown.code_blocks import code_span, code_text, fenced, language
@@ -77,13 +77,14 @@ class Writer:
         lost_addresses = self._inline.address_chars < 0 or self._inline.links.too_long
         return [note for note, holds in ((CUT, self._is_cut), (ADDRESSES_LEFT_OUT, lost_addresses)) if holds]
 
-    def write(self, layout: Layout, keep: Sequence[bool], bylines: Mapping[int, str] | None = None) -> None:
+    def write(self, layout: Layout, keep: Sequence[bool], bylines: Mapping[int, Byline] | None = None) -> None:
         """Add the blocks that `keep` marks. `bylines` has a line to put over a block, by the block's index."""
         blocks, textless = layout.blocks, layout.textless
         offsets = []
         for index, kept in enumerate((*keep, False)):
             if bylines and index in bylines:
-                self._emit(bylines[index] if self._plain else f"**{escape(bylines[index])}**", ())
+                line, stress = bylines[index].text, "*" if bylines[index].is_comment else "**"
+                self._emit(line if self._plain else f"{stress}{escape(line)}{stress}", ())
             if index in textless and (kept or not blocks or (index and keep[index - 1])):
                 for block in textless[index]:
                     self._write_textless(block, index, blocks, keep)

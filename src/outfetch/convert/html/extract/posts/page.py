@@ -1,0 +1,169 @@
+"""What each block of a page says towards a thread: a date, a name, or text that a poster wrote."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
+
+from outfetch.convert.html.blocks import Box, Layout
+from outfetch.convert.html.extract.block_stats import Measures
+from outfetch.convert.html.extract.page_type import PageType
+from outfetch.convert.html.extract.posts.dates import DATE, MAX_LINE_CHARS, Dated
+from outfetch.convert.html.extract.posts.names import Name, best_name, is_in_author_box, profile_links
+from outfetch.convert.html.extract.posts.patterns import name_test
+from outfetch.convert.html.extract.records import children
+
+_DIGITS = re.compile(r"[\d#].*")
+_NUMBERS = re.compile(r"\d+")
+_is_signature = name_test(r"signat|\bsig(?:n|line)?\b")
+_is_quoted = name_test(r"(?<!to)quote(?:[-_]?(?:container|content|box|main))?(?![\w-])")
+_SITE_NAME = re.compile(r" [-|–·] .*")
+_MAX_CHARS_AFTER_DATE = 20
+_TITLE_CHARS = 16
+_MIN_QUOTED_CHARS = 20
+
+
+class ThreadPage:
+    """A layout, and what is looked up in it for more than one post or field.
+
+    A mark is a block that may be part of a byline: a date or a name.
+    """
+
+    def __init__(
+        self,
+        layout: Layout,
+        measures: Measures,
+        probabilities: list[float],
+        dates: dict[int, Dated],
+        page_type: PageType,
+    ) -> None:
+        self.layout = layout
+        self.blocks = blocks = layout.blocks
+        self.measures = measures
+        self.dates = dates
+        self.is_hinted = bool(page_type.is_thread)
+        self.title_at, self.title_is_sure = _title(layout, measures, page_type.title)
+        self._names: dict[tuple[str, str, int], Name | None] = {}
+        self.signatures = self.blocks_in(lambda box: _is_signature(box.names) and not _is_card(box, dates))
+        self.signed_lines = {index for index in range(len(blocks)) if self._signs_off(index)}
+        """Comments that are one block, which ends with a name and a date."""
+        marks = {index for index in range(len(blocks)) if index in dates or self._is_name_line(index)}
+        quoted = self.blocks_in(_is_quotation)
+        self.marks = marks - quoted - self.signed_lines
+        self.said = self._own_sizes(quoted)
+        """The size of the text that a poster wrote in each block, so that a profile does not outweigh a short reply."""
+        # The model scores all comments low, so every block gets a little weight whatever its score.
+        self._mass = [
+            0,
+            *accumulate(
+                [(probability + 0.1) * size for probability, size in zip(probabilities, self.said, strict=True)]
+            ),
+        ]
+        self._marks = [0, *accumulate([index in self.marks for index in range(len(blocks))])]
+        self._dates = [0, *accumulate([index in self.marks and index in dates for index in range(len(blocks))])]
+
+    @cached_property
+    def children(self) -> dict[Box | None, list[Box]]:
+        return children(self.layout)
+
+    def mass(self, start: int, end: int) -> float:
+        """The size of what posters wrote in these blocks, weighted by the model's scores."""
+        return self._mass[end] - self._mass[start]
+
+    def marks_in(self, start: int, end: int) -> int:
+        return self._marks[end] - self._marks[start]
+
+    def dates_in(self, start: int, end: int) -> int:
+        return self._dates[end] - self._dates[start]
+
+    def name(self, index: int) -> Name | None:
+        block = self.blocks[index]
+        key = block.text, block.box.names, block.link_chars  # Every post has the same labels and buttons.
+        if key not in self._names:
+            self._names[key] = best_name(block)
+        return self._names[key]
+
+    def place(self, index: int) -> str:
+        """The markup around a block. A field has the same place in every post."""
+        box = self.blocks[index].box
+        return f"{kind(box.parent or box)}>{kind(box)}"
+
+    def blocks_in(self, is_wanted: Callable[[Box], bool]) -> set[int]:
+        found: set[int] = set()
+        for box in reversed(self.layout.boxes):
+            if box.start not in found and is_wanted(box):
+                found.update(range(box.start, box.end))
+        return found
+
+    def _is_name_line(self, index: int) -> bool:
+        block = self.blocks[index]
+        if len(block.text) > MAX_LINE_CHARS or index in self.signatures:
+            return False
+        if block.text[0] == "@" and block.link_chars < len(block.text) - 1:  # It is addressed to someone.
+            return False
+        return is_in_author_box(block) or (block.link_chars * 4 > len(block.text) and bool(profile_links(block)))
+
+    def _signs_off(self, index: int) -> bool:
+        block = self.blocks[index]
+        text = block.text
+        if len(block.nodes) < 2:
+            return False
+        dash = max(text.rfind(" – "), text.rfind(" - "), text.rfind(" — "))
+        if dash < 1 or len(text) - dash > MAX_LINE_CHARS or not (date := DATE.search(text, dash)):
+            return False
+        name = text[dash + 3 : date.start()]
+        if not name or len(text) - date.end() > _MAX_CHARS_AFTER_DATE:
+            return False
+        return "comment" in block.box.names or any(link.text.strip() in name for link in profile_links(block))
+
+    def _own_sizes(self, quoted: set[int]) -> list[float]:
+        """Links, signatures, bylines and whatever stands several times, its numbers aside, count for nothing."""
+        measures = self.measures
+        forms = [_NUMBERS.sub("", text) if len(text) <= MAX_LINE_CHARS else text for text in measures.texts]
+        counts = Counter(
+            [form for index, form in enumerate(forms) if index not in quoted or len(form) < _MIN_QUOTED_CHARS]
+        )
+        unsaid = self.signatures | self.marks | self.signed_lines
+        return [
+            0 if counts[form] > 1 or not form or index in unsaid else size * (1 - share)
+            for index, (form, size, share) in enumerate(zip(forms, measures.sizes, measures.link_shares, strict=True))
+        ]
+
+
+def _title(layout: Layout, measures: Measures, title: str) -> tuple[int | None, bool]:
+    """Its block, and whether that is sure. A link's title shares a block with tags, under a heading for the forum."""
+    found, texts = measures.title_at, measures.texts
+    opening = title[:_TITLE_CHARS] if len(title) > _TITLE_CHARS * 2 else _SITE_NAME.sub("", title)[:_TITLE_CHARS]
+    if found is not None and measures.title_is_sure and len(texts[found]) >= len(opening):
+        return found, True
+    for index in chain([found] if found else [], range(len(texts))) if opening else ():
+        text = texts[index]
+        if len(opening) < _TITLE_CHARS:
+            if text == opening and "title" in layout.blocks[index].box.names:
+                return index, True
+        elif text.startswith(opening) and len(text) < len(title) + MAX_LINE_CHARS:
+            return index, True
+    return found, measures.title_is_sure
+
+
+def kind(box: Box) -> str:
+    """A box's tag and first class, without the numbers that tell one post from another."""
+    return _kind(box.tag, box.names)
+
+
+@lru_cache(maxsize=1024)
+def _kind(tag: str, names: str) -> str:
+    first = "".join(names.split()[:1])
+    # A generated class has digits anywhere, and is the same in every post.
+    is_generated = len(_NUMBERS.findall(first.partition("#")[0])) > 1 and first[0] == "_"
+    return f"{tag}.{first.partition('#')[0] if is_generated else first[:1] + _DIGITS.sub('', first[1:])}"
+
+
+def _is_card(box: Box, dates: dict[int, Dated]) -> bool:
+    """The card that names a post's author and date is called a signature too."""
+    return box.start in dates and box.end - box.start > 1 and box.element.select_one("[class*=user]") is not None
+
+
+def _is_quotation(box: Box) -> bool:
+    return box.tag == "blockquote" or ("uote" in box.names and _is_quoted(box.names))

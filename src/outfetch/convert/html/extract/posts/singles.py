@@ -1,0 +1,144 @@
+"""Find the posts that have no like: an opening post or a reply that is marked up differently, or the only one."""
+
+import re
+
+from outfetch.convert.html import site_markup
+from outfetch.convert.html.blocks import Box
+from outfetch.convert.html.extract.posts.bodies import set_apart_comments
+from outfetch.convert.html.extract.posts.bylines import add_authors, add_dates
+from outfetch.convert.html.extract.posts.names import MARKED
+from outfetch.convert.html.extract.posts.page import ThreadPage, kind
+from outfetch.convert.html.extract.posts.patterns import name_test
+from outfetch.convert.html.extract.posts.post import Post
+from outfetch.convert.html.extract.posts.votes import add_votes
+
+_is_body = name_test(
+    r"(?:post|message|comment|reply|topic|question|answer|usertext|markdown)[-_]*(?:body|content|text|message)(?![-_a-z])"
+    f"|{site_markup.POST_BODIES.pattern}"
+)
+_VOTES_OR_COMMENTS = re.compile(r"vote|comments", re.IGNORECASE)
+_BLOCKS_BEFORE_TITLE = 6
+_MAX_BLOCKS_AROUND = 60
+_MAX_BOXES_BESIDE = 4
+
+
+def opening_post(replies: list[Post], kept: list[bool], page: ThreadPage) -> Post | None:
+    """The post between the title and the first of `replies`, if a name there is plainly its author's."""
+    title_at, end = page.title_at, replies[0].blocks.start if replies else len(kept) - kept[::-1].index(True)
+    if title_at is None or title_at >= end:
+        return None
+    named = [box for box in _named_bodies(page) if title_at < box.start and box.end <= end]
+    text = [
+        index for index in range(title_at + 1, end) if kept[index] and page.said[index] and page.measures.prose[index]
+    ]
+    if named:
+        box = max(named, key=lambda each: page.mass(each.start, each.end))
+        body = range(box.start, box.end)
+    elif text:
+        box = _box_around(text[0], text[-1], page)
+        is_apart = box.start > title_at and box.end <= end and not page.marks_in(box.start, box.end)
+        body = range(box.start, box.end) if is_apart else range(text[0], text[-1] + 1)
+    else:  # It is a link, a picture or a line.
+        box, body = page.blocks[title_at].box, range(title_at + 1, title_at + 1)
+    post = Post(box, body, range(_start_of_header(title_at, page), end))
+    set_apart_comments(post, page)
+    add_authors([post], page, must_be_marked=True)
+    if not post.author or not _is_only_name(post, page):
+        return None
+    add_dates([post], page)
+    add_votes([post], page)
+    # "Started by ana" over ana's post is no post of its own.
+    is_summary = bool(replies) and post.author == replies[0].author and post.date in (None, replies[0].date)
+    if not named and not post.votes and (is_summary or not post.date):
+        return None
+    return post
+
+
+def unanswered_post(kept: list[bool], page: ThreadPage) -> list[Post]:
+    """An opening post with votes and no reply. Any date after its text might be another post's, so there is none."""
+    post = opening_post([], kept, page) if any(kept) else None
+    return [post] if post and post.votes and not page.dates_in(post.body.stop, post.blocks.stop) and post.body else []
+
+
+def _named_bodies(page: ThreadPage) -> list[Box]:
+    """The innermost boxes that say that they are a post's text."""
+    bodies: list[Box] = []
+    for box in page.layout.boxes:
+        is_named = _is_body(box.names) or box.element.attr("itemprop") in ("text", "articleBody")
+        if is_named and not (bodies and bodies[-1].start >= box.start) and not page.dates_in(box.start, box.end):
+            bodies.append(box)
+    return bodies
+
+
+def _start_of_header(title_at: int, page: ThreadPage) -> int:
+    box = page.blocks[title_at].box
+    while box.parent and title_at - box.parent.start <= _BLOCKS_BEFORE_TITLE and box.parent.parent:
+        box = box.parent
+    return min(box.start, title_at)
+
+
+def _box_around(first: int, last: int, page: ThreadPage) -> Box:
+    box = page.blocks[first].box
+    while box.parent and (box.end <= last or box.tag in ("p", "li", "ul", "ol", "pre", "blockquote")):
+        box = box.parent
+    return box
+
+
+def _is_only_name(post: Post, page: ThreadPage) -> bool:
+    """With no other post to compare, a name is sure if it is the only one, or the first that stands by a date."""
+    names = {index: name.text for index in post.around if (name := page.name(index)) and name.signs >= MARKED}
+    by_date = (
+        name for index, name in names.items() if page.dates_in(max(index - 1, 0), min(index + 3, len(page.blocks)))
+    )
+    return set(names.values()) == {post.author} or next(by_date, None) == post.author
+
+
+def lone_posts(page: ThreadPage) -> list[Post]:
+    """The boxes that are named as a post's text, each in the smallest box that has a name and a date."""
+    bodies = _named_bodies(page)
+    posts: list[Post] = []
+    for body, following in zip(bodies, [*(box.start for box in bodies[1:]), len(page.blocks)], strict=False):
+        start = posts[-1].blocks.stop if posts else 0
+        box = body
+        while (
+            box.parent and box.parent.start >= start and box.parent.end <= following and not _is_whole(box, body, page)
+        ):
+            box = box.parent
+        post = Post(body, range(body.start, body.end), range(box.start, box.end))
+        if body.start >= start and page.dates_in(box.start, box.end):
+            set_apart_comments(post, page)
+            add_authors([post], page, must_be_marked=True)
+            if post.author and len(post.around) <= _MAX_BLOCKS_AROUND and _is_only_name(post, page):
+                posts.append(post)
+    return posts
+
+
+def _is_whole(box: Box, body: Box, page: ThreadPage) -> bool:
+    """Whether the box has a name and a date, and no votes or comments stand just outside it."""
+    marks = [index for index in range(box.start, box.end) if index in page.marks and not body.start <= index < body.end]
+    if not page.dates_in(box.start, box.end) or not any((name := page.name(at)) and name.signs > 0 for at in marks):
+        return False
+    beside = [each for each in page.children[box.parent] if each is not box][:_MAX_BOXES_BESIDE]
+    return not any(_VOTES_OR_COMMENTS.search(each.names) for each in beside)
+
+
+def with_odd_posts(posts: list[Post], page: ThreadPage) -> list[Post]:
+    """Add each sibling of the posts that has a name, a date and a text, though not in a body like theirs."""
+    taken = {index for post in posts for index in post.blocks}
+    outer = [boxes[-1] for post in posts if (boxes := list(post.own_boxes()))]
+    kinds = {kind(box) for box in outer}
+    found = list(posts)
+    for box in (box for parent in dict.fromkeys([box.parent for box in outer]) for box in page.children[parent]):
+        blocks = range(box.start, box.end)
+        if box.start < posts[0].body.stop or not page.dates_in(box.start, box.end) or not taken.isdisjoint(blocks):
+            continue
+        text = [index for index in blocks if page.said[index]]
+        is_between = box.end <= posts[-1].blocks.start
+        if any(page.measures.prose[index] for index in text) and (is_between or kind(box) in kinds):
+            post = Post(page.blocks[text[0]].box, range(text[0], text[-1] + 1), blocks)
+            set_apart_comments(post, page)
+            add_authors([post], page, must_be_marked=True)
+            if post.author and _is_only_name(post, page):
+                found.append(post)
+                taken.update(blocks)
+    return sorted(found, key=lambda post: post.body.start)
