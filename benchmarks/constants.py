@@ -35,16 +35,17 @@ TEST_GROUP_SIZE = 12
 CODES = "features._IN_COMMENTS block_stats.NO_HEADING block_stats.SHAPES model.MAX_TREES model.TREE_DEPTH model.UNIT"
 # These bound the time, memory or output that a hostile page can cost. An ordinary page need not reach them.
 LIMITS = """
-    block_stats._MAX_TITLE_CHARS blocks._MAX_NAME_CHARS byline._MAX_CANDIDATES byline._MAX_NODES
-    byline._MAX_SEARCHED_CHARS cjk._MAX_CREDITS code_boxes._SAMPLE_PIECES describe.MAX_AUTHOR_CHARS
-    describe.MAX_SITE_CHARS describe.MAX_TITLE_CHARS dom_helpers._FIRST_NODES dom_helpers._SPARE_PIECES
-    embeds._MAX_TITLE_CHARS footnotes.MAX_NOTE_CHARS forums._STYLES_TRIED hidden_css._MAX_CSS_SELECTORS
+    block_stats._MAX_TITLE_CHARS blocks._MAX_NAME_CHARS bodies._KINDS_TRIED byline._MAX_CANDIDATES byline._MAX_NODES
+    byline._MAX_SEARCHED_CHARS bylines._MAX_BLOCKS cjk._MAX_CREDITS code_boxes._SAMPLE_PIECES dates._MAX_NODES
+    describe.MAX_AUTHOR_CHARS describe.MAX_SITE_CHARS describe.MAX_TITLE_CHARS dom_helpers._FIRST_NODES
+    dom_helpers._SPARE_PIECES embeds._MAX_TITLE_CHARS footnotes.MAX_NOTE_CHARS hidden_css._MAX_CSS_SELECTORS
     hidden_css._MAX_VALUE_CHARS highlighters._MAX_NEIGHBOURS json_ld._MAX_DEPTH json_ld._MAX_ITEMS link_list.MAX_CHARS
     link_list._TEXT_CHARS link_targets.MAX_TARGET_CHARS mathml._MAX_DEPTH maths._MAX_MATHML_CHARS
-    meta_tags.MAX_VALUE_CHARS meta_tags._MAX_ITEMS meta_tags._MAX_SCRIPTS meta_tags._MAX_VALUES page_type._MAX_CHARS
-    parsing.MAX_TAGS post_headers._MAX_CANDIDATES prepare._MAX_COPIED_CHARS reader.MAX_TITLE_CHARS
-    selection._MAX_MODEL_BLOCKS tables._MAX_SPAN tables._SPARE_CELLS tabs._MAX_TABS title._MAX_HEADINGS
-    visibility._MAX_NAME_CHARS writer.MAX_GROWTH writer._MAX_NESTING writer._MIN_SOURCE_CHARS
+    meta_tags.MAX_VALUE_CHARS meta_tags._MAX_ITEMS meta_tags._MAX_SCRIPTS meta_tags._MAX_VALUES
+    names._MAX_ATTRIBUTE_CHARS names._MAX_ELEMENTS omitted_note._BLOCKS_LOOKED_AT page_type._MAX_CHARS parsing.MAX_TAGS
+    prepare._MAX_COPIED_CHARS reader.MAX_TITLE_CHARS selection._MAX_MODEL_BLOCKS tables._MAX_SPAN tables._SPARE_CELLS
+    tabs._MAX_TABS title._MAX_HEADINGS visibility._MAX_NAME_CHARS writer.MAX_GROWTH writer._MAX_NESTING
+    writer._MIN_SOURCE_CHARS
 """
 
 
@@ -191,7 +192,7 @@ def report(search: Search, constants: list[Constant]) -> float:
 def main() -> None:
     parser = ArgumentParser(description=__doc__, formatter_class=RawDescriptionHelpFormatter)
     parser.add_argument("--pages", nargs="+", type=Path, metavar="PATH", help="sets of real pages, as .jsonl.xz")
-    parser.add_argument("--only", nargs="+", metavar="NAME", help="constants to try, each alone: forums._SURE")
+    parser.add_argument("--only", nargs="+", metavar="NAME", help="constants to try, each alone: keep._SURE")
     arguments = parser.parse_args()
     constants = find_constants()
     if arguments.only:
