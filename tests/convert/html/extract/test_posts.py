@@ -157,6 +157,11 @@ def test_an_opening_post_of_its_own_design(count):
     assert posts(document) == [("ana · 2031-05-01", "如题"), *((f"{name} · 2031-05-02", TEXTS[name]) for name in names)]
 
 
+def test_a_topic_with_no_reply_is_known_by_its_number():
+    document = read(thread(post("ana", before="<div><a href=#p7>#1</a></div>")))
+    assert document.content == f"# {TITLE}\n\n**ana · 2031-05-02**\n\n{TEXTS['ana']}"
+
+
 def test_an_issue_whose_classes_are_generated():
     def entry(name, module):
         return f"""<div class={module}-module__container--a1B2c><div class=ActivityHeader-module__header--Zx9Qp>

@@ -331,7 +331,7 @@ class TestThreads:
         def body(name):
             return box(text(name, 100), name="body") + box(text(f"Also {name}", n), name=name)
 
-        assert self.is_thread(self.posts(body)) is expected
+        assert self.is_thread(self.posts(body), url=URL) is expected
 
     @edge(holds=260, fails=300)
     def test_a_line_beside_a_short_body_is_part_of_it(self, n, expected):

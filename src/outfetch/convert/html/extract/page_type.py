@@ -12,8 +12,8 @@ from outfetch.convert.html.extract.tokens import page_words
 from outfetch.convert.html.parsing import Head
 
 _THREAD_URL = re.compile(
-    r"[/.](?:foros?|bbs|club|community|discuss(?:ions?)?|threads?|topics?|questions?|answers|issues|boards?|talk"
-    r"|sujet|thema|konu|ask|qa|wenda)(?:[/.?]|-?\d)|forum|foren[/.]"
+    r"[/.](?:foros?|club|community|discuss(?:ions?)?|threads?|topics?|questions?|answers|issues|boards?|talk"
+    r"|sujet|thema|konu|ask|qa|wenda)(?:[/.?]|-?\d)|forum|foren[/.]|[/.]bbs"
     rf"|[?&;]topic=|{site_markup.THREAD_URLS.pattern}"
 )
 _DOCUMENTATION_URL = re.compile(
@@ -49,7 +49,7 @@ def detect_page_type(tree: Tree, head: Head, url: str) -> PageType:
     words = page_words(url, head.social_type, head.json_ld)
     address = url[:_MAX_CHARS].lower()
     is_thread = _suggests_thread(address, title.lower(), head.generator.lower(), words)
-    if not is_thread and tree.select_one(_THREAD_MARKUP):
+    if is_thread is None and tree.select_one(_THREAD_MARKUP):
         is_thread = True
     # Like a manual, an application is short lines and labels, all of them content.
     is_app = head.rendered == "app" and is_thread is None

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from functools import cached_property, lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate
 
 from outfetch.convert.html.blocks import Box, Layout
 from outfetch.convert.html.extract.block_stats import Measures
@@ -137,8 +137,9 @@ def _title(layout: Layout, measures: Measures, title: str) -> tuple[int | None, 
     opening = title[:_TITLE_CHARS] if len(title) > _TITLE_CHARS * 2 else _SITE_NAME.sub("", title)[:_TITLE_CHARS]
     if found is not None and measures.title_is_sure and len(texts[found]) >= len(opening):
         return found, True
-    for index in chain([found] if found else [], range(len(texts))) if opening else ():
-        text = texts[index]
+    if found is not None and len(opening) == _TITLE_CHARS and opening in texts[found]:
+        return found, True
+    for index, text in enumerate(texts) if opening else ():
         if len(opening) < _TITLE_CHARS:
             if text == opening and "title" in layout.blocks[index].box.names:
                 return index, True

@@ -17,6 +17,7 @@ _is_body = name_test(
     f"|{site_markup.POST_BODIES.pattern}"
 )
 _VOTES_OR_COMMENTS = re.compile(r"vote|comments", re.IGNORECASE)
+_FIRST_NUMBER = re.compile(r"# ?1(?!\d)|^1 ?[#楼樓]|^[楼樓]主$")
 _BLOCKS_BEFORE_TITLE = 6
 _MAX_BLOCKS_AROUND = 60
 _MAX_BOXES_BESIDE = 4
@@ -94,8 +95,23 @@ def _is_only_name(post: Post, page: ThreadPage) -> bool:
 
 
 def lone_posts(page: ThreadPage) -> list[Post]:
-    """The boxes that are named as a post's text, each in the smallest box that has a name and a date."""
-    bodies = _named_bodies(page)
+    """The posts of a thread that has one, or one of each design."""
+    return _signed(_named_bodies(page), page) or _signed(_first_text(page), page)
+
+
+def _first_text(page: ThreadPage) -> list[Box]:
+    """The largest box with no mark around the page's heaviest text, if a post's number stands before it."""
+    start = page.title_at or 0
+    index = max(range(start, len(page.blocks)), key=lambda at: page.mass(at, at + 1))
+    box = page.blocks[index].box
+    while box.parent and not page.marks_in(box.parent.start, box.parent.end):
+        box = box.parent
+    before = page.measures.texts[max(box.start - _MAX_BLOCKS_AROUND // 2, start) : box.start]
+    return [box] if any(map(_FIRST_NUMBER.search, before)) and not page.marks_in(box.start, box.end) else []
+
+
+def _signed(bodies: list[Box], page: ThreadPage) -> list[Post]:
+    """Each of the bodies that has a name and a date, as a post in the smallest box that holds those."""
     posts: list[Post] = []
     for body, following in zip(bodies, [*(box.start for box in bodies[1:]), len(page.blocks)], strict=False):
         start = posts[-1].blocks.stop if posts else 0
