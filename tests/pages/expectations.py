@@ -12,7 +12,7 @@ import outfetch
 FOLDER = Path(__file__).parent
 PAGES = sorted(FOLDER.glob("*.html"))
 COMMAND = "python -m tests.pages.expectations"
-FIELDS = ("title", "author", "published", "site", "language", "refresh_url")
+FIELDS = ("title", "author", "published", "site", "language", "refresh_url", "next_page")
 
 
 def text_of(path):

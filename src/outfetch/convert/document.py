@@ -51,6 +51,8 @@ class Document:
     """Whether the text passed a limit, so that its end is missing."""
     needs_script: bool = False
     """Whether the page shows little until its JavaScript runs."""
+    next_page: str | None = None
+    """The absolute URL at which this thread, list or API result goes on."""
     image: bytes = b""
     """A picture's bytes, of `content_type`. Its content is empty."""
 

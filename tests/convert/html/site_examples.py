@@ -238,7 +238,12 @@ examples(
     {rf"\b{name}-": name for name in ("bi", "fa", "lucide", "mdi", "ri", "ti")},
     has="| Hull | ✓ |",
 )
-examples("FADING_IN", f'{LEAD}<p data-w-id=a1 style="opacity:0">Fades in</p>', ["[data-w-id]"], has="Fades in")
+examples(
+    "FADING_IN",
+    f'{LEAD}<p @@ style="opacity:0">Fades in</p>',
+    {"[data-w-id]": "data-w-id=a1", ".elementor-invisible": "class=elementor-invisible", ".wow": "class=wow"},
+    has="Fades in",
+)
 examples(
     "PANEL_TARGETS",
     f'{LEAD}<button @@="#low">Low</button><div id=low hidden>At six</div>',
@@ -399,6 +404,41 @@ examples(
     {r"\bcontent_copy\b": "content_copy", "登录后": "登录后复制", "解读": "代码解读"},
     has="morning.\n\n```",
 )
+
+examples(
+    "EDITOR_PARTS",
+    f"{LEAD}<div class=@@><p>xxxxxxxxxx</p></div>",
+    {"codemirror-measure": "CodeMirror-measure", "margin-view-overlays": "margin-view-overlays"},
+    lacks="xxxxxxxxxx",
+)
+GITWEB_FILE = "<div class=page_body><div class=pre>high</div><div class=pre>low</div></div>"
+examples("CODE_CANDIDATES", f"{LEAD}@@", {"page_body": GITWEB_FILE}, has=FENCED)
+examples("LINE_HOLDERS", f"{LEAD}@@", {"div.page_body:has(> div.pre)": GITWEB_FILE}, has=FENCED)
+
+# Diffs
+
+examples(
+    "DIFF_MARKERS",
+    f"{LEAD}<table class=code><tr><td>1<td><span @@>high</span><tr><td>2<td>low</table>",
+    {name: f"{name}=+" for name in ("data-code-marker", "data-type-marker")} | {"data-line-type": "data-line-type=add"},
+    has="```diff\n+high\n low\n```",
+)
+GITLAB_DIFF = (
+    "<div class=diff-grid><div><div class='line_content left-side'>gate</div>"
+    "<div class='line_content right-side'>gate</div></div><div><div class='line_content left-side old'>high</div>"
+    "<div class='line_content right-side new'>low</div></div></div>"
+)
+GITWEB_DIFF = (
+    "<div class=patch><div class=ctx><div class=old><div class='diff ctx'> gate</div></div>"
+    "<div class=new><div class='diff ctx'> gate</div></div></div><div><div class=old><div class='diff rem'>-high</div>"
+    "</div><div class=new><div class='diff add'>+low</div></div></div></div>"
+)
+for rule, gitlab, gitweb in (
+    ("DIFF_BOXES", ".diff-grid", "div.patch"),
+    ("DIFF_LINES", "div.line_content", ".patch div.diff"),
+    ("DIFF_COPIES", ".line_content.right-side:not(.new)", ".ctx > .new"),
+):
+    examples(rule, f"{LEAD}@@", {gitlab: GITLAB_DIFF, gitweb: GITWEB_DIFF}, has="```diff\n gate\n-high\n+low\n```")
 
 # Formulas
 

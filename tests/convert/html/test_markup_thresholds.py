@@ -43,11 +43,6 @@ class TestUnseenText:
     def test_an_article_in_a_few_hidden_wrappers_is_shown(self, n, expected):
         assert ("Probe" in full(f"{LEAD}{'<div hidden>' * n}<article>{text('Probe', 600)}")) is expected
 
-    @edge(holds=20_000, fails=20_001)
-    def test_a_small_style_sheet_hides_text(self, n, expected):
-        sheet = ".gone{display:none}".ljust(n)
-        assert ("Probe" not in full(f"<style>{sheet}</style>{LEAD}<p class=gone>Probe</p>")) is expected
-
 
 class TestMarkdown:
     @edge(holds=32, fails=33)

@@ -85,3 +85,66 @@ def test_hidden_text_beside_a_longer_visible_article_is_dropped():
 
 def test_a_lone_hidden_answer_is_dropped():
     assert "secret" not in content("<p>Is it high tide?</p><div hidden>secret</div>")
+
+
+FRAMEWORK = "".join(f".c{n}{{display:none}}@media (min-width:{n}px){{.w{n}{{color:red}}}}" for n in range(3000))
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        ".x{display:none}",
+        "h2,p.x,.y{\n  DISPLAY :\tNONE\n}",
+        "#y{visibility:hidden}",
+        ".x{position:absolute;left:-10000px}",
+        ".x{color:#eee;background:#eee}",
+        "@layer base{.x{opacity:0}}",
+        "@media screen{.x{display:none}}",
+        ".x{display:none}.x-large{display:block}",
+    ],
+)
+@pytest.mark.parametrize("sheets", ["<style>{0}{1}</style>", "<style>{1}</style><style>{0}</style>"])
+def test_a_rule_hides_whatever_the_size_of_the_sheets(rule, sheets):
+    assert "secret" not in content(f"{sheets.format(rule, FRAMEWORK)}<p class=x id=y>secret", "full")
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<style>@supports (a:b){@media print{.y{a:b}}.x{display:none}}</style><p class=x>shown",
+        "<style>.x{display:none}@media (min-width:9px){.x{display:block}}</style><p class=x>shown",
+        "<style>.x{display:none}</style><p class=x style='display:block'>shown",
+        "<style>div.x,.y .x,.x:empty,a:not(b,.x,i){display:none}</style><p class=x>shown",
+        "<style>.fade-up{opacity:0}</style><p class=fade-up>shown",
+        "<style>/* .x{display:none} */</style><p class=x>shown",
+    ],
+)
+def test_a_rule_that_may_not_apply_hides_nothing(html):
+    assert "shown" in content(html)
+
+
+NOTICE = "<p>The sluice opens at ten tonight, and the water will rise by morning. Double your moorings.</p>"
+
+
+@pytest.mark.parametrize("hiding", ["style='opacity:0'", "style='display:none'", "hidden", "class=x"])
+def test_a_short_article_that_a_script_reveals(hiding):
+    page = f"<title>Tides</title><style>.x{{display:none}}</style><div {hiding}>{NOTICE}</div><script>show()</script>"
+    assert "moorings" in content(page)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        f"<div hidden>{NOTICE}</div>",
+        f"<p>High water is at six, and low water at noon.</p><div hidden>{NOTICE}</div><script>a()</script>",
+        f"<div class=error hidden>{NOTICE}</div><script>a()</script>",
+        f"<div style='font-size:1px'>{NOTICE}</div><script>a()</script>",
+    ],
+)
+def test_short_hidden_text_that_is_not_the_article(html):
+    assert "moorings" not in content(html)
+
+
+def test_a_hidden_message_under_another_heading_is_not_the_article():
+    page = f"<title>Kettles</title><div hidden><h1>No access</h1>{NOTICE}</div><script>a()</script>"
+    assert outfetch.read(page.encode(), "text/html").content == ""

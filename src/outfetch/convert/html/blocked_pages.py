@@ -1,4 +1,4 @@
-"""Recognise a page that is not the content: a bot challenge, a login wall or an application's empty shell."""
+"""Recognise a page that is not the content: a login wall, an application's empty shell or a redirect."""
 
 import re
 from typing import TYPE_CHECKING
@@ -22,21 +22,6 @@ MAX_CHARS = 1200
 MAX_SHELL_CHARS = 200
 
 # Kept as text: most pages are too long to be searched, and should not pay for compiling these.
-_CHALLENGE_WORDS = (
-    r"(?:verify|verifying|prove|confirm|sure)(?: that)? you(?: are|['’]re) "
-    r"(?:a )?(?:human|not a (?:ro)?bot|real person)"
-    r"|are you (?:a )?(?:human|(?:ro)?bot)\?|i['’]m not a robot|checking your browser"
-    r"|(?:complete|solve) (?:the|this) (?:security check|captcha|challenge)"
-    rf"|(?:enter|type) the characters you see|human verification|{site_markup.CHALLENGE_TEXTS.pattern}"
-    r"|请(?:先)?完成.{0,6}验证|請完成.{0,6}驗證|[您你](?:不是机器人|是真人|是人类)|(?:拖动|按住).{0,4}滑块|进行人机(?:身份)?验证"
-    r"|完成[验驗][证證][后後].{0,4}(?:继续|繼續|访问|訪問)|(?:访问|网络)环境(?:存在)?异常|(?:请输入|請輸入)[验驗][证證][码碼].{0,6}(?:继续|访问)"
-    r"|ロボットではありません|人間であることを確認"
-)
-_CHALLENGE_TITLES = (
-    f"{site_markup.CHALLENGE_TITLES.pattern}|are you a (?:human|robot)"
-    r"|(?:security check|captcha|(?:bot|human) verification)\W*$|.{0,4}(?:安全|人机)验证$|请稍候"
-)
-_CHALLENGE_SCRIPTS = site_markup.CHALLENGE_SCRIPTS.pattern
 _LOGIN_WORDS = (
     r"(?:log ?in|sign ?in|sign up|subscribe|register)(?: or \w+(?: \w+){0,2})?"
     r" to (?:continue|view|read|see|access|keep)"
@@ -66,8 +51,6 @@ def find(text: str, around: int, head: "Head", source: str, *, is_complete: bool
 
     `is_complete` says that the page is known to be static, so being short does not mean that it needs JavaScript.
     """
-    if _is_challenge(text, head.title, source):
-        return CHALLENGE
     if _needs_javascript(text, source, is_complete):
         return NEEDS_JAVASCRIPT
     if _is_login_wall(text, head.asks_password):
@@ -76,12 +59,9 @@ def find(text: str, around: int, head: "Head", source: str, *, is_complete: bool
     return NEEDS_JAVASCRIPT if is_nearly_empty and re.search(_PROGRAM, source, re.IGNORECASE) else None
 
 
-def _is_challenge(text: str, title: str, source: str) -> bool:
-    if re.search(_CHALLENGE_WORDS, text.lower()):
-        return True
-    if len(text) > MAX_SHELL_CHARS * 2:
-        return False
-    return bool(re.match(_CHALLENGE_TITLES, title.lower()) or (not text and re.search(_CHALLENGE_SCRIPTS, source)))
+def has_empty_root(source: str) -> bool:
+    """Whether the page, in lower case, has an element that a script is to fill with an application."""
+    return re.search(_APP_ROOT, source) is not None
 
 
 def _is_login_wall(text: str, asks_password: bool) -> bool:
@@ -99,7 +79,7 @@ def _needs_javascript(text: str, source: str, is_complete: bool) -> bool:
     if "<script" not in source:
         return False
     waiting = not text or re.match(r"loading|please wait|(?:正在)?加载", text.lower())
-    return bool(waiting or re.search(_APP_ROOT, source) or (not is_complete and re.search(_JAVASCRIPT_WORDS, source)))
+    return bool(waiting or has_empty_root(source) or (not is_complete and re.search(_JAVASCRIPT_WORDS, source)))
 
 
 def only_redirects(text: str, delay: float) -> bool:

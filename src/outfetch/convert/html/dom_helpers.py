@@ -1,6 +1,6 @@
 """Small tools that the rewriting passes share."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import compress, islice
 
 from outfetch.convert.html import site_markup
@@ -28,8 +28,15 @@ class Classes:
         self._distinct = list(set(self._classes))
         self._all = "\0".join(self._distinct).lower()
 
-    def containing(self, *parts: str, unless: str = "") -> list[Element]:
-        """The elements whose `class` has one of the lower-case `parts`, other than inside `unless`. In page order."""
+    def has(self, *parts: str) -> bool:
+        """Whether any `class` has one of the lower-case `parts`."""
+        return any(part in self._all for part in parts)
+
+    def containing(self, *parts: str, unless: str = "", where: Callable[[str], object] | None = None) -> list[Element]:
+        """The elements whose `class` has one of the lower-case `parts`, other than inside `unless`. In page order.
+
+        `where` is a further test, which is made once for each distinct `class`.
+        """
         text = self._all.replace(unless, " ") if unless else self._all
         found = set()
         for part in parts:
@@ -38,6 +45,13 @@ class Classes:
                 index += text.count("\0", start, at)
                 found.add(self._distinct[index])
                 start = at + 1
+        return self._with(set(filter(where, found)) if where else found)
+
+    def named(self, names: set[str]) -> list[Element]:
+        """The elements that have one of these classes."""
+        return self._with({each for each in self._distinct if not names.isdisjoint(each.split())} if names else set())
+
+    def _with(self, found: set[str]) -> list[Element]:
         return list(compress(self._elements, map(found.__contains__, self._classes))) if found else []
 
 

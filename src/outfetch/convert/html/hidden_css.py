@@ -3,11 +3,18 @@
 import re
 from enum import Enum, auto
 
-from outfetch.convert.html.dom import Element
-
-_MAY_HIDE = re.compile(
-    r"none|hidden|collapse|opacity|transparent|background|font-size|scale|clip|-\d{3}", re.IGNORECASE
+MAY_HIDE = re.compile(
+    r":(?:none(?<=display:none)|hidden|collapse|transparent(?<![\w-]color:transparent)(?<=color:transparent)"
+    r"|0(?<=opacity:0)|\.(?<=opacity:.)|-\d{3}"
+    r"|rect\(|inset\(|scale\(0|white|black|#(?<!-color:#)(?<=color:#)|r(?<!-color:r)(?<=color:r)|\s)"
 )
+"""Finds a value that may hide text, in lower-case CSS. It starts at a colon, which makes it quick on a large sheet."""
+_HIDING_VALUE = re.compile(
+    r":(?:none(?<=display:none)|hidden|collapse|transparent|-\d{3}|rect\(|inset\(|scale\(0"
+    r"|[01.](?:(?<=opacity:[0.])|(?<=font-size:[0.])|p(?<=font-size:1p)))"
+)
+_INK = re.compile(r"color:(?<!-color:)")
+_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
 _ZERO = r"(?:0*\.)?0+(?:[a-z]+|%)?"
 _FAINT = re.compile(rf"{_ZERO}|0?\.0[0-4]\d*")
 _ANIMATED = re.compile(r"transform|transition|animation")
@@ -18,13 +25,6 @@ _EXTENTS = ("height", "width", "max-height", "max-width")
 _OFFSETS = frozenset(("left", "top", "right", "text-indent", "margin-left", "margin-top"))
 _MAX_VALUE_CHARS = 100
 _COLOUR_NAMES = {"white": "#fff", "rgb(255,255,255)": "#fff", "black": "#000", "rgb(0,0,0)": "#000"}
-
-_SIMPLE_SELECTOR = re.compile(r"[a-z0-9]*[.#][A-Za-z_][\w-]*", re.ASCII)
-_CSS_COMMENT = re.compile(r"/\*.*?(?:\*/|\Z)", re.DOTALL)
-_SHOWING_RULE = re.compile(r"display:(?!none)|visibility:visible|opacity:1|animation")
-# A sheet this large belongs to a framework, whose rules only a browser can weigh.
-_MAX_CSS_CHARS = 20_000
-_MAX_CSS_SELECTORS = 50
 
 
 class Hiding(Enum):
@@ -43,9 +43,11 @@ def hiding_of(
 
     `fades_in` says that a script animates the element, and `sizes_children` that what it holds sets its own font size.
     """
-    if not _MAY_HIDE.search(style):
-        return None
     style = "".join(style.lower().split())
+    if "/*" in style:
+        style = _CSS_COMMENT.sub("", style)
+    if not (_HIDING_VALUE.search(style) or ("background" in style and _INK.search(style))):
+        return None
     rules = _declarations(style)
     if _disguises(rules, style, is_image, sizes_children):
         return Hiding.DISGUISED
@@ -55,7 +57,7 @@ def hiding_of(
 def _declarations(style: str) -> dict[str, str]:
     rules: dict[str, str] = {}
     important: dict[str, str] = {}
-    for declaration in _CSS_COMMENT.sub("", style).split(";"):
+    for declaration in style.split(";"):
         name, _, value = declaration.partition(":")
         value, mark, _ = value.partition("!")
         # A browser skips a value that it does not know, so a later `display` may not undo `none`.
@@ -95,29 +97,3 @@ def _disguises(rules: dict[str, str], style: str, is_image: bool, sizes_children
 def _colour(value: str) -> str:
     value = _COLOUR_NAMES.get(value, value)
     return f"#{value[1::2]}" if len(value) == 7 and value[0] == "#" and value[1::2] == value[2::2] else value
-
-
-def hiding_selectors(style_sheets: list[Element]) -> dict[Hiding, list[str]]:
-    """Plain `.class` and `#id` selectors that the page's own CSS hides and nowhere shows again."""
-    if not 0 < sum([len(sheet.text) for sheet in style_sheets]) <= _MAX_CSS_CHARS:
-        return {}
-    sheets = [text for sheet in style_sheets if (text := sheet.text) and not sheet.closest("noscript,[media=print]")]
-    hidden: dict[str, Hiding] = {}
-    shown: list[str] = []
-    depth = 0
-    for rule in _CSS_COMMENT.sub("", "".join(sheets)).split("}"):
-        *preludes, declarations = rule.split("{")
-        depth = max(depth + len(preludes) - 1, 0)
-        if not preludes:
-            continue
-        selectors = preludes[-1].rpartition(";")[2]
-        if depth == 0 and (hiding := hiding_of(declarations, sizes_children=True)):
-            hidden |= dict.fromkeys(filter(_SIMPLE_SELECTOR.fullmatch, map(str.strip, selectors.split(","))), hiding)
-        elif _SHOWING_RULE.search(declarations.replace(" ", "")):
-            shown.append(selectors)
-    shown_names = set(re.findall(r"[.#][\w-]+", " ".join(shown)))
-    still_hidden = [selector for selector in hidden if re.sub("^[a-z0-9]*", "", selector) not in shown_names]
-    by_hiding: dict[Hiding, list[str]] = {}
-    for selector in still_hidden[:_MAX_CSS_SELECTORS]:
-        by_hiding.setdefault(hidden[selector], []).append(selector)
-    return by_hiding

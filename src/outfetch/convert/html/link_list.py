@@ -87,7 +87,7 @@ def html_links(source: str, url: str | None) -> Iterator[Link]:
     place_templates(body)
     # Whoever asks for links wants a frame's too, though it shows no text.
     frames = body.select("iframe[src]:not([hidden], [style*=none], [width='0'], [height='0'])")
-    remove_unseen(body, head.style_sheets, has_script=head.has_script)
+    remove_unseen(body, head.styles, has_script=head.has_script)
     for element in [*body.iter_elements(("a", "area")), *frames]:
         href = element.attr("src" if element.tag == "iframe" else "href")
         if href is not None and (target := absolute(href, base)) and not _same_page(target, url):

@@ -4,11 +4,12 @@ import re
 from dataclasses import dataclass, field
 
 from outfetch.convert.html.dom import Element, Tree, parse
+from outfetch.convert.html.style_sheets import StyleSheets
 
 MAX_TAGS = 320_000
 TOO_MANY_TAGS = f"The page was cut: it has more than {MAX_TAGS:,} elements."
 
-_OUT_OF_SIGHT = ("title", "base", "meta", "script", "style", "input")
+_OUT_OF_SIGHT = ("title", "base", "meta", "link", "script", "style", "input")
 _DATA_SCRIPT_TYPE = re.compile(r"json|math/|template|html")
 _VOID_TAGS = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
 _EMPTY_XML_TAG = rf"<(?!(?:{_VOID_TAGS})\b)([a-z][\w:-]*+)((?:\s[^<>]*+)?)(?:(?<=/)|/)>"
@@ -18,17 +19,20 @@ _EMPTY_XML_TAG = rf"<(?!(?:{_VOID_TAGS})\b)([a-z][\w:-]*+)((?:\s[^<>]*+)?)(?:(?<
 class Head:
     """What a page says about itself, gathered before its unseen elements are removed."""
 
+    styles: StyleSheets
     title: str = ""
     social_type: str = ""
     generator: str = ""
     rendered: str = ""
     """Set on what a browser showed: "app" if the page as served was an empty shell, and otherwise "page"."""
     base: str | None = None
+    canonical: str = ""
+    next_links: list[Element] = field(default_factory=list)
+    """The `<link rel=next>` elements."""
     refreshes: bool = False
     asks_password: bool = False
     has_script: bool = False
     json_ld: list[str] = field(default_factory=list)
-    style_sheets: list[Element] = field(default_factory=list)
 
 
 def parse_page(source: str) -> tuple[Tree, Element, Head]:
@@ -37,7 +41,8 @@ def parse_page(source: str) -> tuple[Tree, Element, Head]:
     # A frame left open in `<noscript>` swallows the rest of the page. A browser that runs scripts never sees it.
     if any("</noscript>" in frame.text for frame in tree.iter_elements("iframe")):
         tree = _parse(source.replace("</noscript>", "</iframe></noscript>"))
-    return tree, tree.select_one("body") or _frames_as_links(tree), _survey(tree)
+    body = tree.select_one("body") or _frames_as_links(tree)
+    return tree, body, _survey(tree, body)
 
 
 def _parse(source: str) -> Tree:
@@ -61,11 +66,13 @@ def within_limit(source: str) -> tuple[str, list[str]]:
     return source, []
 
 
-def _survey(tree: Tree) -> Head:
+def _survey(tree: Tree, body: Element) -> Head:
     root = tree.select_one("html")
-    head = Head(rendered=(root.attr("data-rendered") if root is not None else "") or "")
+    elements = list(tree.iter_elements(_OUT_OF_SIGHT))
+    styles = StyleSheets([element for element in elements if element.tag == "style"], body)
+    head = Head(styles, rendered=(root.attr("data-rendered") if root is not None else "") or "")
     social_title = ""
-    for element in tree.iter_elements(_OUT_OF_SIGHT):
+    for element in elements:
         tag = element.tag
         if tag == "meta":
             name = (element.attr("property") or element.attr("name") or element.attr("http-equiv") or "").lower()
@@ -77,20 +84,24 @@ def _survey(tree: Tree) -> Head:
                 head.generator = f"{head.generator[:200]} {element.attr('content')}"
             elif name == "refresh":
                 head.refreshes = True
+        elif tag == "link":
+            relation = (element.attr("rel") or "").lower()
+            if relation == "canonical":
+                head.canonical = head.canonical or element.attr("href") or ""
+            elif "next" in relation:
+                head.next_links.append(element)
         elif tag == "script":
             kind = element.attr("type")
             if kind and "ld+json" in kind:
                 head.json_ld.append(element.text)
             elif not head.has_script:
                 head.has_script = not kind or not _DATA_SCRIPT_TYPE.search(kind)
-        elif tag == "style":
-            head.style_sheets.append(element)
         elif tag == "input":
             if not head.asks_password and element.attr("type") == "password":
                 head.asks_password = not element.closest("[hidden],[style*=none]")
         elif tag == "base":
             head.base = head.base or element.attr("href")
-        elif not head.title and not element.closest("svg"):
+        elif tag == "title" and not head.title and not element.closest("svg"):
             head.title = element.text.strip()
     head.title = head.title or social_title
     return head

@@ -6,6 +6,7 @@ from itertools import compress
 from outfetch.convert.document import Document, Format
 from outfetch.convert.html import blocked_pages
 from outfetch.convert.html.blocks import Layout
+from outfetch.convert.html.challenges import is_challenge
 from outfetch.convert.html.dom import Element, parse
 from outfetch.convert.html.extract.omitted_note import omission_notes
 from outfetch.convert.html.extract.page_type import PageType, detect_page_type
@@ -14,8 +15,10 @@ from outfetch.convert.html.json_ld import missing_from
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.markdown.writer import Writer
 from outfetch.convert.html.metadata.describe import Metadata, describe
+from outfetch.convert.html.normalize.diffs import keep_diffs
 from outfetch.convert.html.normalize.footnotes import Footnotes
 from outfetch.convert.html.normalize.prepare import prepare
+from outfetch.convert.html.pager import next_page
 from outfetch.convert.html.parsing import Head, parse_page, within_limit, xhtml_as_html
 from outfetch.convert.html.trace import Trace
 from outfetch.convert.html.visibility import place_templates, remove_unseen
@@ -33,6 +36,7 @@ class VisiblePage:
     about: Metadata
     footnotes: Footnotes
     page_type: PageType
+    next_page: str | None
 
 
 def read_html(
@@ -50,7 +54,7 @@ def read_html(
             trace.page_type = "menu"
 
     links = Links(url, head.base)
-    writer = Writer(links, format == "text", len(source))
+    writer = Writer(links, format == "text", len(source), head.styles)
     writer.write(layout, choice.keep, choice.bylines)
     partial = bool(trimmed.removed) or not all(choice.keep)
     if partial:
@@ -70,7 +74,8 @@ def read_html(
             around = trimmed.removed_chars()
             # A manual's page is static, so a short one is not waiting for a script.
             is_complete = bool(refresh_url) or (page.page_type.is_manual and bool(text))
-            found = blocked_pages.find(text, around, head, source, is_complete=is_complete)
+            found = blocked_pages.CHALLENGE if is_challenge(text, around, head.title, source) else None
+            found = found or blocked_pages.find(text, around, head, source, is_complete=is_complete)
             notes += [found] if found else [] if writer.content or refresh_url else [blocked_pages.NO_TEXT]
             if blocked_pages.CHALLENGE in notes and format != "full" and blocked_pages.says_nothing_else(text):
                 writer, partial = Writer(links, True, 0), bool(text or around)
@@ -91,6 +96,7 @@ def read_html(
         language=about.language,
         anchor_ends=writer.anchor_ends,
         partial=partial,
+        next_page=page.next_page,
         needs_script=blocked_pages.NEEDS_JAVASCRIPT in notes,
     )
 
@@ -107,15 +113,16 @@ def visible_page(source: str, url: str | None, trace: Trace | None = None) -> Vi
     place_templates(body)
     if trace:
         trace.start(body)
-    footnotes = prepare(body, len(source))
+    footnotes = prepare(body, len(source), head.styles)
     if trace:
         trace.tree_changed("rewrite", body)
     about = describe(tree, url)
     page_type = detect_page_type(tree, head, url or "")
-    remove_unseen(body, head.style_sheets, has_script=head.has_script, is_rendered=bool(head.rendered))
+    following = next_page(body, head, url, is_manual=page_type.is_manual, is_article=page_type.is_thread is False)
+    remove_unseen(body, head.styles, has_script=head.has_script, is_rendered=bool(head.rendered))
     if trace:
         trace.tree_changed("hidden", body)
-    return VisiblePage(body, head, about, footnotes, page_type)
+    return VisiblePage(body, head, about, footnotes, page_type, following)
 
 
 def _select(page: VisiblePage, format: Format, trace: Trace | None) -> tuple[Layout, Choice, Trimmed]:
@@ -135,6 +142,9 @@ def _select(page: VisiblePage, format: Format, trace: Trace | None) -> tuple[Lay
     page.footnotes.keep(layout, choice.keep)
     if trace:
         trace.marked(choice.keep, "footnote")
+    keep_diffs(layout, choice.keep)
+    if trace:
+        trace.marked(choice.keep, "always-keep")
     return layout, choice, trimmed
 
 
@@ -151,8 +161,8 @@ def _write_whole(writer: Writer, html: str) -> Layout:
     source = within_limit(html.encode(errors="replace").decode())[0]
     _, body, head = parse_page(source)
     place_templates(body)
-    prepare(body, len(source))
-    remove_unseen(body, head.style_sheets)
+    prepare(body, len(source), head.styles)
+    remove_unseen(body, head.styles)
     layout = Layout(body)
     writer.write(layout, [True] * len(layout.blocks))
     return layout

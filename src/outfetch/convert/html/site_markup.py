@@ -204,7 +204,8 @@ ICON_SETS = Rule(
     },
 )
 FADING_IN = Rule(
-    "Selectors of an element that is transparent only until a script fades it in.", {"[data-w-id]": "Webflow"}
+    "Selectors of an element that is transparent only until a script fades it in.",
+    {"[data-w-id]": "Webflow", ".elementor-invisible": "Elementor", ".wow": "WOW.js"},
 )
 PANEL_TARGETS = Rule(
     "Attributes by which a tab or a button names the panel that it opens.", {"data-bs-target": "Bootstrap"}
@@ -234,6 +235,7 @@ CODE_CANDIDATES = Rule(
         "cm-content": "CodeMirror 6",
         "crayon-pre": "Crayon",
         "fragment": "Doxygen",
+        "page_body": "gitweb",
         "hljs": "highlight.js",
         "literallayout": "DocBook",
         "prettyprint": "Code Prettify",
@@ -261,6 +263,7 @@ LINE_HOLDERS = Rule(
         ".urvanov-syntax-highlighter-pre": "Urvanov Syntax Highlighter",
         ".view-lines": "Monaco",
         "div.csharpcode": "CSharpFormat",
+        "div.page_body:has(> div.pre)": "gitweb",
         "div.fragment:has(> div.line)": "Doxygen",
         "table.highlight:has([class*=code],[class*=line])": "GitHub",
     },
@@ -296,6 +299,10 @@ BLOCK_CODE = Rule(
 )
 INLINE_CODE = Rule("Selectors of a <code> that is inline, even with a newline in it.", {".literal": "Sphinx"})
 SIGNATURES = Rule("Selectors of a term that is a function's signature, and is written as code.", {"dt.sig": "Sphinx"})
+EDITOR_PARTS = Rule(
+    "Parts of a class. An editor measures its font or numbers its lines in these, apart from its code.",
+    {"codemirror-measure": "CodeMirror 5", "margin-view-overlays": "Monaco"},
+)
 LISTING_TOOLTIPS = Rule("Selectors of tooltips among the lines of a listing that has no <pre>.", {".ttc": "Doxygen"})
 PRE_TOOLTIPS = Rule("Selectors of tooltips inside a <pre>.", {".twoslash-popup-container": "Twoslash"})
 LISTING_COPIES = Rule(
@@ -338,6 +345,22 @@ LANGUAGE_PREFIXES = Rule(
 TOOLBAR_WORDS = Rule(
     "Patterns in the text of a listing's toolbar, which is dropped.",
     {r"\bcontent_copy\b": "Material Icons", "登录后": "CSDN", "解读": "Juejin"},
+)
+
+# Diffs
+
+DIFF_MARKERS = Rule(
+    "Attributes whose value is a line's sign, or a word for it.",
+    {"data-code-marker": "GitHub", "data-line-type": "Gitea", "data-type-marker": "Gitea"},
+)
+DIFF_BOXES = Rule(
+    "Selectors of a diff that is no table, and whose lines are not its own children.",
+    {".diff-grid": "GitLab", "div.patch": "gitweb"},
+)
+DIFF_LINES = Rule("Selectors of one line in such a box.", {"div.line_content": "GitLab", ".patch div.diff": "gitweb"})
+DIFF_COPIES = Rule(
+    "Selectors of the second copy of an unchanged line, where such a box has two sides.",
+    {".line_content.right-side:not(.new)": "GitLab", ".ctx > .new": "gitweb"},
 )
 
 # Formulas. How MathJax and KaTeX lay a formula out is decoded in maths.py and mathml.py.

@@ -37,7 +37,7 @@ STEPS: dict[Step, str] = {
     "sidebar": "The model would keep it, but it is a side box, a comment, a cookie notice or a line of links.",
     "region": "Its score is low, but it stands within or beside kept text.",
     "boilerplate": "It is a label such as 'Related' over a box of links.",
-    "always-keep": "It is the title, its lead, a price, a table of data, or the heading over kept text.",
+    "always-keep": "It is the title, its lead, a price, a table of data, a diff, or the heading over kept text.",
     "cleanup": "It is a button, an icon, a second copy, or a last heading with nothing under it.",
     "thread": "Posts, comments and the state are kept. Bylines become one line; profiles and buttons are dropped.",
     "nothing-chosen": "No block was chosen, so all are kept.",

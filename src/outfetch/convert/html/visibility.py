@@ -7,8 +7,9 @@ from itertools import islice
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Text
-from outfetch.convert.html.dom_helpers import class_of, elements, short_text
-from outfetch.convert.html.hidden_css import Hiding, hiding_of, hiding_selectors
+from outfetch.convert.html.dom_helpers import Classes, class_of, elements, short_text
+from outfetch.convert.html.hidden_css import MAY_HIDE, Hiding, hiding_of
+from outfetch.convert.html.style_sheets import StyleSheets
 
 _NEVER_TEXT = (
     "script,style,svg,iframe,object,canvas,video,audio,select,datalist,textarea,rp,noembed,noframes,"
@@ -16,17 +17,24 @@ _NEVER_TEXT = (
 )
 _SCREEN_READER_CLASSES = frozenset(("sr-only", "visually-hidden", "visuallyhidden", *site_markup.SCREEN_READER_CLASSES))
 _HIDING_CLASSES = frozenset(("hidden", "invisible", *site_markup.HIDING_CLASSES))
-_SUSPECTS = "[hidden],[style],noscript,[class*=hidden]" + "".join(
-    f",.{name}" for name in sorted(_SCREEN_READER_CLASSES | _HIDING_CLASSES) if "hidden" not in name
-)
+_SUSPECT_CLASSES = {"hidden": "[class*=hidden]"} | {
+    name: f".{name}" for name in sorted(_SCREEN_READER_CLASSES | _HIDING_CLASSES) if "hidden" not in name
+}
 _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]!?(?:block|flex|grid|inline|table|contents|visible|not-sr)")
+_SHOWN_BY_STYLE = re.compile(r"display: ?(?:block|flex|grid|inline|table)|visibility: ?visible|opacity: ?1")
 _PANEL_GROUP_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|faq")
 _PANEL_NAME = re.compile(rf"{_PANEL_GROUP_NAME.pattern}|panel|answer|spoiler|toggle|expand|more")
 _STREAMED_ID = re.compile(site_markup.STREAMED_IDS.pattern)
 _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", *site_markup.PANEL_TARGETS, "data-tab")
 _OVERLAY_NAME = re.compile(r"modal|dialog|popup|cookie|consent|menu")
+_MESSAGE_NAME = re.compile(r"error|alert|warn|success|fallback|support|offline|loading|toast|tip")
+_BODY_NAME = re.compile(r"content|article|body|post|entry|story|text|main")
+_ANIMATED_NAME = re.compile(r"animat|fade|reveal|lazy")
+_ARTICLE_TAGS = frozenset(("div", "section", "article", "main"))
+_NOT_PROSE_TAGS = frozenset(("a", "button", "h1", "h2", "nav", "header", "footer", "aside"))
 _MAX_NAME_CHARS = 300
 _MIN_BODY_SIZE = 500
+_MIN_SHORT_SIZE = 60
 _MIN_BODY_PARAGRAPHS = 3
 _MIN_BODY_LINKS = 20
 _MAX_HIDDEN_WRAPPERS = 3
@@ -34,15 +42,10 @@ _MIN_ANSWERS = 3
 _MAX_QUESTION_CHARS = 200
 
 
-def remove_unseen(
-    body: Element, style_sheets: list[Element], *, has_script: bool = False, is_rendered: bool = False
-) -> None:
-    selectors = hiding_selectors(style_sheets)
+def remove_unseen(body: Element, styles: StyleSheets, *, has_script: bool = False, is_rendered: bool = False) -> None:
     body.remove(_NEVER_TEXT)
     _show_empty_dates(body)
-    hidden = dict(_hidden_by_attributes(body))
-    for hiding, group in selectors.items():
-        hidden = dict.fromkeys(body.select(",".join(group)), hiding) | hidden
+    hidden = dict(_hidden_by_rules(styles)) | dict(_hidden_by_attributes(body, styles.classes))
     if not hidden:
         return
     panels = _Panels(body)
@@ -62,6 +65,57 @@ def remove_unseen(
             for each in _with_wrappers(element, placeholders):
                 placeholders[each].replace_with(each)
             return
+    if has_script and (article := _short_article(unseen, body)):
+        for each in _with_wrappers(article, placeholders):
+            placeholders[each].replace_with(each)
+
+
+def _short_article(unseen: dict[Element, Hiding], body: Element) -> Element | None:
+    """The hidden text of a page that shows a headline and next to nothing under it."""
+    if _shows_prose(body):
+        return None
+    sizes = {
+        each: _prose_size(each)
+        for each, hiding in unseen.items()
+        if hiding is Hiding.SWITCHED_OFF and each.tag in _ARTICLE_TAGS and not each.select_one("form,button")
+        if not _OVERLAY_NAME.search(_names(each)) and not _MESSAGE_NAME.search(_names(each))
+    }
+    article = max(sizes, key=sizes.__getitem__, default=None)
+    if article is None or not _has_headline(body, article):
+        return None
+    is_named = article.tag in ("article", "main") or _BODY_NAME.search(_names(article))
+    return article if sizes[article] >= max(_prose_size(body) * (1 if is_named else 3), _MIN_SHORT_SIZE) else None
+
+
+def _has_headline(body: Element, article: Element) -> bool:
+    """Whether the page's title stands as a heading. A hidden "Access denied" has a heading of its own."""
+    element = body.parent and body.parent.select_one("title")
+    title = "".join(element.text.split()) if element else ""
+    headings = ["".join(each.text.split()) for each in (*body.select("h1,h2")[:5], *article.select("h1")[:1])]
+    return any(heading and (heading in title or title in heading) for heading in headings)
+
+
+def _shows_prose(body: Element) -> bool:
+    """Most pages have a long paragraph, which is found sooner than their text is measured."""
+    paragraphs = (each for each in body.iter_elements("p") if len(each.text.strip()) > _MIN_BODY_SIZE // 2)
+    return any(not each.closest("footer") for each in paragraphs) or _prose_size(body) > _MIN_BODY_SIZE
+
+
+def _prose_size(element: Element) -> int:
+    """The bytes of text outside links, headings and menus, counted only as far as a body's least size."""
+    size = 0
+    boxes = [element]
+    while boxes and size <= _MIN_BODY_SIZE:
+        for node in boxes.pop():
+            if type(node) is Text:
+                size += len(node.data.strip().encode())
+            elif type(node) is Element and node.tag not in _NOT_PROSE_TAGS:
+                boxes.append(node)
+    return size
+
+
+def _names(element: Element) -> str:
+    return f"{element.attr('class')} {element.attr('id')} {element.attr('role')}".lower()
 
 
 def _answers(hidden: list[Element]) -> list[Element]:
@@ -85,7 +139,7 @@ def _is_hidden_body(element: Element, size: int, body: Element, has_script: bool
     """Whether this is the page's content, kept out of sight until a script has run."""
     if element.tag in ("noscript", "main") or element.select_one("main,article,h1"):
         return size >= _size(body)
-    if _OVERLAY_NAME.search(f"{element.attr('class')} {element.attr('id')} {element.attr('role')}".lower()):
+    if _OVERLAY_NAME.search(_names(element)):
         return False
     if len(element.select("a")) >= _MIN_BODY_LINKS and size >= _size(body):
         return True
@@ -147,15 +201,36 @@ def _remove_fallback(slot: Element) -> None:
         node.extract()
 
 
-def _hidden_by_attributes(body: Element) -> Iterator[tuple[Element, Hiding]]:
+def _hidden_by_rules(styles: StyleSheets) -> Iterator[tuple[Element, Hiding]]:
+    for element, name, (hiding, takes_room) in styles.matching(MAY_HIDE, _hiding_of_rule):
+        names = class_of(element)
+        if not len(element) and element.tag != "img":
+            continue
+        if takes_room and (_ANIMATED_NAME.search(names) or element.matches(site_markup.FADING_IN.selector)):
+            continue
+        is_overruled = _SHOWN_WHEN_WIDE.search(names) or _SHOWN_BY_STYLE.search(element.attr("style") or "")
+        if not is_overruled and element.closest("body") and not styles.shows(name):
+            yield element, hiding
+
+
+def _hiding_of_rule(declarations: str) -> tuple[Hiding, bool] | None:
+    """How a rule hides, and whether the element keeps its place, as one does that is about to fade in."""
+    hiding = hiding_of(declarations, sizes_children=True)
+    return (hiding, hiding is Hiding.SWITCHED_OFF and "none" not in declarations) if hiding else None
+
+
+def _hidden_by_attributes(body: Element, classes: Classes) -> Iterator[tuple[Element, Hiding]]:
     # Pages repeat their attributes, and the parser copies those of an unclosed `<b>` into every later paragraph.
     by_style, by_classes = cache(hiding_of), cache(_hiding_of_classes)
-    for element in body.select(_SUSPECTS):
+    # Each selector costs a pass over the page, so only the classes that it has are asked for.
+    selectors = [selector for part, selector in _SUSPECT_CLASSES.items() if classes.has(part)]
+    suspects = [*body.select("[hidden],[style]"), *body.iter_elements("noscript")]
+    for element in dict.fromkeys(suspects + (body.select(",".join(selectors)) if selectors else [])):
         hiding = None
         if style := element.attr("style"):
             has_no_font = "font-size:0" in style or "font-size: 0" in style
             sizes_children = has_no_font and element.select_one("[class],[style*=font-size]") is not None
-            fades_in = element.matches(site_markup.FADING_IN.selector)
+            fades_in = "opacity" in style and element.matches(site_markup.FADING_IN.selector)
             hiding = by_style(style, element.tag == "img", fades_in, sizes_children)
         if not hiding and (element.tag == "noscript" or element.attr("hidden") not in (None, "until-found")):
             hiding = Hiding.SWITCHED_OFF

@@ -10,8 +10,10 @@ from outfetch.convert.html.dom import Element, Node, Text
 from outfetch.convert.html.dom_helpers import NOTE_TAG, VERBATIM_TAG
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.markdown.code_blocks import code_span, code_text
+from outfetch.convert.html.markdown.gaps import have_gap
 from outfetch.convert.html.markdown.sub_superscripts import script, text_with_scripts
 from outfetch.convert.html.markdown.tex import contains_tex, ends_in_formula, without_shortcodes
+from outfetch.convert.html.style_sheets import StyleSheets
 
 # The parser lets no NUL through, so it can stand for a line break while white space is collapsed.
 BREAK = "\0"
@@ -24,6 +26,7 @@ _CODE_TAGS = frozenset(("code", "kbd", "samp", "tt"))
 # Side by side with no space between, these are apart on the screen: a style sheet separates them.
 _ITEM_TAGS = frozenset(("a", "button", "label", "time", "small"))
 _TOUCHING_TAGS = frozenset(("sup", "sub", NOTE_TAG, VERBATIM_TAG))
+_UNSPACED_TAGS = _TOUCHING_TAGS | _CODE_TAGS | {"rt", "ruby"}
 _PERMALINKS = frozenset(("", "#", "¶", "§", "🔗", "link", "permalink", "anchor", "edit"))
 # Only what a Markdown parser would act on: snake_case, 2 * 3 and [1] stay as they are.
 _MARKUP = re.compile(
@@ -55,7 +58,8 @@ def link(label: str, target: str) -> str:
 class InlineWriter:
     """Writes the text, emphasis, links, images and code inside one block, and collects the ids that it meets."""
 
-    def __init__(self, links: Links, plain: bool, address_chars: int) -> None:
+    def __init__(self, links: Links, plain: bool, address_chars: int, styles: StyleSheets) -> None:
+        self._styles = styles
         self.links = links
         self.address_chars = address_chars
         """How many more characters the targets of links and images may take. Below zero, they are left out."""
@@ -89,9 +93,14 @@ class InlineWriter:
         plain, opened = self.plain, self._open
         parts: list[str] = []
         previous_tag = previous_mark = ""
+        previous: Node | None = None
         for node in nodes:
             if type(node) is Text:
-                text = node.data
+                if not (text := node.data):
+                    continue
+                if previous_tag and text[0].isalnum() and self._have_gap(previous, parts[-1], node, text):
+                    parts.append(" ")
+                previous = node
                 if self._in_formula or "$" in text or "\\" in text or "[/" in text:
                     parts.append(self._text_with_formulas(text))
                 else:
@@ -125,11 +134,27 @@ class InlineWriter:
                 last = parts[-1]
                 if mark and mark == previous_mark != "a" and last.endswith(mark) and text.startswith(mark):
                     parts[-1], text = last.removesuffix(mark), text.removeprefix(mark)
-                elif _stand_apart(previous_tag, last[-1:], tag, text[0]):
+                    if text and self._have_gap(previous, parts[-1], node, text):
+                        parts.append(" ")
+                elif _stand_apart(previous_tag, last[-1:], tag, text[0]) or self._have_gap(previous, last, node, text):
                     parts.append(" ")
+            elif parts and parts[-1][-1:] != " " and self._have_gap(previous, parts[-1], node, text):
+                parts.append(" ")
             parts.append(text)
-            previous_tag, previous_mark = tag, mark
+            previous, previous_tag, previous_mark = node, tag, mark
         return "".join(parts)
+
+    def _have_gap(self, left: Node | None, before: str, right: Node, after: str) -> bool:
+        """Whether the style parts two words. A heading may be animated with a box for each letter."""
+        end, start = before[-1:], after[0]
+        if not (end.isalnum() or end in ")%*~€") or not (start.isalnum() or start in "$€£¥[*~"):
+            return False
+        if left is None or len(before) == len(after) == 1:
+            return False
+        if type(left) is Element and type(right) is Element and _are_two_numbers(left, end, right, start):
+            return True
+        is_attached = any(type(node) is Element and node.tag in _UNSPACED_TAGS for node in (left, right))
+        return not is_attached and have_gap(left, right, self._styles)
 
     def _text_with_formulas(self, text: str) -> str:
         written = without_shortcodes(text) if "[/" in text else text
@@ -147,7 +172,7 @@ class InlineWriter:
             return f"{BREAK}{'- ' * (tag == 'li')}{core}{BREAK}" if tag not in ("td", "th") else f" {core} "
         if tag == "a":
             marked = self._link(element, core) if mark else core
-        elif mark and not self.plain and BREAK * 2 not in core:
+        elif mark and (not self.plain or mark == "~~") and BREAK * 2 not in core:  # Struck text no longer holds.
             marked = f"{mark}{core}{mark}"
         elif tag in ("sup", "sub"):
             marked = script(element, core)
@@ -219,6 +244,16 @@ _LEAF_TAGS = _CODE_TAGS | {"br", "img", "input", "pre", VERBATIM_TAG}
 def _starts_item(checkbox: Element) -> bool:
     """A task list's box, which a form's filter is not."""
     return checkbox.attr("disabled") is not None or "task" in (checkbox.attr("class") or "")
+
+
+def _are_two_numbers(left: Element, end: str, right: Element, start: str) -> bool:
+    """A struck price beside the new one, or digits in boxes of two kinds. An editor splits a number by style alone."""
+    if not (end.isdecimal() or end in "~€") or not (start.isdecimal() or start in "~$€£¥"):
+        return False
+    if not _UNSPACED_TAGS.isdisjoint((left.tag, right.tag)):
+        return False
+    kinds = left.attr("class"), right.attr("class")
+    return "~" in (end, start) or (all(kinds) and kinds[0] != kinds[1])
 
 
 def _stand_apart(left_tag: str, left: str, right_tag: str, right: str) -> bool:

@@ -1,6 +1,7 @@
 """Writes a data table as a pipe table: one line a row, and the same number of cells in each."""
 
 import re
+from collections.abc import Iterator
 
 from outfetch.convert.html.dom import Element
 from outfetch.convert.html.markdown.inline import BREAK, InlineWriter
@@ -13,18 +14,23 @@ _BREAKS = re.compile(f"{BREAK}+")
 
 
 def write_table(table: Element, writer: InlineWriter) -> str:
-    caption, rows = "", []
-    for part in _children(table):
-        if part.tag == "caption":
-            caption = writer.write(part.children).replace(BREAK, " ")
-        else:
-            rows += [part] if part.tag == "tr" else [row for row in _children(part) if row.tag == "tr"]
-    grid = [row for row in _grid(rows, writer) if any(row)]
+    parts = list(_captions_and_rows(table))
+    captions = [writer.write(part.children).replace(BREAK, " ") for part in parts if part.tag == "caption"]
+    grid = [row for row in _grid([part for part in parts if part.tag == "tr"], writer) if any(row)]
     if writer.plain:
         lines = ["\t".join(row).rstrip() for row in grid]
     else:
         lines = [f"| {' | '.join(row)} |" for row in _squared(grid)]
-    return "\n\n".join(filter(None, (caption, "\n".join(lines))))
+    return "\n\n".join(filter(None, (*captions, "\n".join(lines))))
+
+
+def _captions_and_rows(holder: Element) -> Iterator[Element]:
+    """An ARIA grid's rows may stand in several wrappers."""
+    for part in _children(holder):
+        if part.tag in ("caption", "tr"):
+            yield part
+        elif part.tag in ("thead", "tbody", "tfoot"):
+            yield from _captions_and_rows(part)
 
 
 def _children(element: Element) -> list[Element]:

@@ -13,8 +13,10 @@ from outfetch.convert.html.dom import Element, Text
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.markdown.code_blocks import code_span, code_text, fenced, language
 from outfetch.convert.html.markdown.inline import BREAK, InlineWriter, escape, link
+from outfetch.convert.html.markdown.list_markers import item_markers
 from outfetch.convert.html.markdown.sections import entry_titled_by, section_ends
 from outfetch.convert.html.markdown.tables import write_table
+from outfetch.convert.html.style_sheets import StyleSheets
 
 MAX_GROWTH = 16
 """The content is at most this many times as long as the page's source, and its addresses half of that."""
@@ -23,6 +25,7 @@ ADDRESSES_LEFT_OUT = 'Some links are given without their addresses, which were t
 
 _MIN_SOURCE_CHARS = 1000
 _FRAMING_TAGS = frozenset(("li", "blockquote", "ul", "ol"))
+_FIRST_MARKERS = frozenset(("- ", "1. ", "a. ", "A. ", "i. ", "I. ", ""))
 _MAX_NESTING = 12
 _MAX_CARD_BLOCKS = 12
 _BLOCK_MARKUP = re.compile(r"^(?=#{1,6}(?: |$)|>|~~~|[-=]+$)", re.MULTILINE)
@@ -50,20 +53,21 @@ class Writer:
     `source_chars` is the length of the page's HTML, which bounds the content's.
     """
 
-    def __init__(self, links: Links, plain: bool, source_chars: int) -> None:
+    def __init__(self, links: Links, plain: bool, source_chars: int, styles: StyleSheets | None = None) -> None:
+        self._styles = styles or StyleSheets([], Element("body"))
         self._limit = MAX_GROWTH * max(source_chars, _MIN_SOURCE_CHARS)
         self._is_cut = False
         self.headings: list[Heading] = []
         self.anchors: dict[str, int] = {}
         self.anchor_ends: dict[str, int] = {}
-        self._inline = InlineWriter(links, plain, self._limit // 2)
+        self._inline = InlineWriter(links, plain, self._limit // 2, self._styles)
         self._named: dict[str, Box] = {}
         self._plain = plain
         self._parts: list[str] = []
         self._length = self._last_start = 0
         self._frames: tuple[_Frame, ...] = ()
         self._settings: dict[Box | None, _Setting] = {None: ((), 0)}
-        self._numbers: dict[Element, int] = {}
+        self._markers: dict[Element, str] = {}
         self._card_titles: dict[Element, Block] = {}
         self._images: set[str] = set()
 
@@ -195,9 +199,9 @@ class Writer:
         parent = item.parent
         if parent is None or parent.tag != "ol":
             return _Frame("" if self._plain else "- ", "  ", parent)
-        if item.element not in self._numbers:
-            self._numbers.update(_item_numbers(parent.element))
-        marker = f"{self._numbers[item.element]}. "
+        if item.element not in self._markers:
+            self._markers.update(item_markers(parent.element, self._styles))
+        marker = f"{self._markers[item.element]}. "
         return _Frame(marker, " " * len(marker), parent)
 
     def _emit(self, text: str, frames: tuple[_Frame, ...]) -> int:
@@ -265,19 +269,4 @@ def _continues_list(before: tuple[_Frame, ...], frames: tuple[_Frame, ...], shar
     """Whether the new item follows one of its own list, or opens a list right under an item."""
     if shared < len(before):
         return before[shared].list is frames[shared].list
-    return shared > 0 and frames[shared - 1].list is not None and frames[shared].first in ("- ", "1. ", "")
-
-
-def _item_numbers(ordered_list: Element) -> dict[Element, int]:
-    items = [child for child in ordered_list.children if type(child) is Element and child.tag == "li"]
-    step = 1 if ordered_list.attr("reversed") is None else -1
-    number = _number(ordered_list.attr("start"), 1 if step == 1 else len(items))
-    numbers = {}
-    for item in items:
-        numbers[item] = number = _number(item.attr("value"), number)
-        number += step
-    return numbers
-
-
-def _number(text: str | None, default: int) -> int:
-    return int(text) if text and len(text) < 10 and text.strip().isdecimal() else default
+    return shared > 0 and frames[shared - 1].list is not None and frames[shared].first in _FIRST_MARKERS

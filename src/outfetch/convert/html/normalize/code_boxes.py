@@ -8,8 +8,8 @@ from itertools import islice
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.blocks import BLOCK_TAGS
 from outfetch.convert.html.dom import Element, Text
-from outfetch.convert.html.dom_helpers import class_of, elements, is_same_kind
-from outfetch.convert.html.markdown.code_blocks import LANGUAGES, language
+from outfetch.convert.html.dom_helpers import class_of, elements, is_same_kind, short_text
+from outfetch.convert.html.markdown.code_blocks import GUTTER_CLASS, LAID_OUT, LANGUAGES, language
 
 _LINE_HOLDERS = site_markup.LINE_HOLDERS.selector
 _LINE_CLASS = re.compile(rf"code[-_]*line(?![a-z-])|{site_markup.CODE_LINES.pattern}")
@@ -27,11 +27,15 @@ _CODE_PUNCTUATION = re.compile(
 )
 _CHARS_PER_SIGN = 80
 _SAMPLE_PIECES = 400
+_TOP = re.compile(r"(?<![\w-])top: ?(\d{1,9})px")
 _SOURCE_BREAK = re.compile(r"\n[ \t\n]*")
 
 
-def make_listings(candidates: list[Element]) -> None:
+def make_listings(candidates: list[Element], tables: list[Element]) -> None:
     """`candidates` are elements whose tag, class or font may mean code."""
+    for table in tables:
+        if table.tag == "table" and not table.closest("pre"):
+            _unfold_numbered_lines(table)
     candidates = [each for each in dict.fromkeys(candidates) if not _is_in_sentence(each)]
     for element in _outside_listings(candidates):
         if holder := _known_holder(element):
@@ -56,6 +60,53 @@ def make_listings(candidates: list[Element]) -> None:
             else:
                 spans.append(element)
     _join_lines(lines, _filled_by(spans))
+
+
+def _unfold_numbered_lines(table: Element) -> None:
+    """Make a listing of a table in which each row is a line's number and the line."""
+    first = table.select_one("td")
+    is_code = _CODE_CLASS.search(class_of(table)) is not None
+    if first is None or not (_is_named_gutter(first) or (is_code and short_text(first, 1) == "1")):
+        return
+    if table.select_one("table,thead,p,img,ul"):
+        return
+    rows = [list(elements(row)) for row in table.iter_elements("tr")]
+    if len(rows) == 1 and len(rows[0]) == 2:
+        # All the numbers are in one cell, and all the lines in the other.
+        numbers = list(first.stripped_strings)
+        if numbers and "".join("".join(numbers).split()).isdecimal() and not rows[0][1].select_one("pre"):
+            _make_pre(rows[0][1])
+        return
+    if not rows or not all(len(cells) == 2 and _is_line_number(cells[0], at) for at, cells in enumerate(rows, 1)):
+        return
+    lines = [line for _, line in rows]
+    if any(line.select_one("div + div,br + *") for line in lines):
+        return
+    looks = " ".join([f"{class_of(each)} {each.attr('style')}" for each in (table, *table.select("tr")[:1], lines[0])])
+    is_set_as_code = _CODE_CLASS.search(looks) or _MONOSPACED.search(looks) or lines[0].select_one("pre,code")
+    if is_set_as_code or (not first.text.strip() and first.attr("data-line-number")) or _reads_as_code(*lines):
+        for number, line in rows:
+            if identifier := number.attr("id"):
+                line.attrs.setdefault("id", identifier)
+            number.extract()
+            for text in [node for node in line.descendants if type(node) is Text and "\n" in node.data]:
+                text.data = _SOURCE_BREAK.sub("", text.data) if text.data.strip(" \t\n") else ""
+            line.append(Text("\n"))
+        for part in (table, *elements(table), *table.iter_elements("tr")):
+            for space in [node for node in part if type(node) is Text]:
+                space.extract()
+        table.remove("button")
+        table.tag = "pre"
+        table.attrs[LAID_OUT] = ""
+
+
+def _is_named_gutter(cell: Element) -> bool:
+    return bool(GUTTER_CLASS.search(class_of(cell)) or cell.attr("data-line-number") or cell.attr("data-line"))
+
+
+def _is_line_number(cell: Element, position: int) -> bool:
+    text = short_text(cell, 8)
+    return text == str(position) or (text is not None and (not text or text.isdecimal()) and _is_named_gutter(cell))
 
 
 def _is_in_sentence(element: Element) -> bool:
@@ -190,8 +241,18 @@ def _neighbour(line: Element, *, forward: bool) -> Element | None:
     return None
 
 
+def _sort_placed_lines(listing: Element) -> None:
+    """An editor that draws only the lines in view adds them in any order, and places each by its `top`."""
+    if listing.select_one("div[style*=top] + div[style*=top]"):
+        tops = {line: _TOP.search(line.attr("style") or "") for line in elements(listing)}
+        placed = {line: int(top[1]) for line, top in tops.items() if top}
+        if len(placed) == len(tops):
+            listing.extend([line.extract() for line in sorted(placed, key=placed.__getitem__)])
+
+
 def _make_pre(listing: Element) -> None:
     listing.remove(f"thead,{site_markup.LISTING_TOOLTIPS.selector}")
+    _sort_placed_lines(listing)
     if listing.select_one("br,div + div,p,tr,li") and not (_keeps_space(listing) and listing.select_one("br")):
         # Elements end the lines, so the newlines only lay out the page's source.
         for node in list(listing.descendants):

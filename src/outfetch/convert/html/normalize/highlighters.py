@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Node, Text
-from outfetch.convert.html.dom_helpers import LABEL_CLASS, class_of, elements, label, short_text
-from outfetch.convert.html.markdown.code_blocks import GUTTER_CLASS, LANGUAGES, code_text, language
+from outfetch.convert.html.dom_helpers import LABEL_CLASS, class_of, elements, first_texts, label, short_text
+from outfetch.convert.html.markdown.code_blocks import GUTTER_CLASS, LAID_OUT, LANGUAGES, code_text, language
 
 _BAR_WORDS = re.compile(
     r"\b(?:copy|copied|code|to|clipboard|plain(?:text)?|te?xt|view|raw|source|print|wrap|edit|run|expand"
@@ -20,6 +20,8 @@ _NOT_IN_A_BAR = f"pre,h1,h2,h3,h4,h5,h6,[role=tab],.{LABEL_CLASS}"
 _MAX_BAR_CHARS = 80
 _MAX_NEIGHBOURS = 8
 _TOOLBAR_CLASS = re.compile(r"toolbar|^bar$|copy-?(?:btn|but|code)")
+_LANGUAGE_LABEL = re.compile(r"(?<![a-z])lang(?:uage)?(?:[-_]*(?:label|name|tag|badge))?(?:\s|$)")
+_LABEL_NAME = re.compile(rf"^(?!.*(?:token|hljs|cm-|pl-)).*(?:{_LANGUAGE_LABEL.pattern}|label|header|toolbar)")
 _FILE_NAME = re.compile(r"\w[./]\w")
 
 
@@ -28,8 +30,10 @@ def tidy_listings(listings: list[Element]) -> None:
     tables = []
     for pre in listings:
         if pre.closest("body") and not _numbers(pre) and not (pre.parent and pre.parent.closest("pre")):
-            _clear_inside(pre)
-            _remove_line_numbers(pre)
+            if pre.attr(LAID_OUT) is None:
+                _clear_inside(pre)
+                _remove_opening_label(pre)
+                _remove_line_numbers(pre)
             _clear_around(pre, seen)
             tables.append(pre.closest("table"))
     for table in filter(None, dict.fromkeys(tables)):
@@ -77,6 +81,19 @@ def _clear_inside(pre: Element) -> None:
                 neighbour.extract()
             elif neighbour.tag == "div" and short_text(neighbour, _MAX_BAR_CHARS) and not _numbers(neighbour):
                 pre.insert_before(neighbour)  # A file's name.
+
+
+def _remove_opening_label(pre: Element) -> None:
+    """The header bar may be the first thing in the listing, at any depth. A line of code may read `python` too."""
+    first = next(iter(first_texts(pre)), None)
+    bar = None
+    for part in takewhile(pre.__ne__, elements(first.ancestors)) if first else ():
+        if part.tag == "code" or short_text(part, _MAX_BAR_CHARS) is None or part.text.strip() == pre.text.strip():
+            break
+        if _LABEL_NAME.search(class_of(part)) or (part.tag == "div" and part.select_one(_CONTROLS)):
+            bar = part
+    if bar is not None and _is_bar(bar, pre, names_language=True):
+        bar.extract()
 
 
 def _clear_around(pre: Element, seen: set[Node]) -> None:
@@ -131,7 +148,10 @@ def _is_gutter(element: Element) -> bool:
 
 def _is_bar(element: Element, pre: Element, *, names_language: bool) -> bool:
     """Whether `element` has only controls and the listing's language, which it gives `pre` if `names_language`."""
-    if element.tag not in _BAR_TAGS and not (element.tag in ("p", "dt") and element.select_one(_CONTROLS)):
+    is_named = _LANGUAGE_LABEL.search(class_of(element)) is not None
+    if element.tag not in _BAR_TAGS and not (
+        element.tag in ("p", "dt") and (is_named or element.select_one(_CONTROLS))
+    ):
         return False
     text = short_text(element, _MAX_BAR_CHARS)
     if text is None or element.matches("[role=tablist]") or element.select_one(_NOT_IN_A_BAR):
@@ -144,7 +164,7 @@ def _is_bar(element: Element, pre: Element, *, names_language: bool) -> bool:
     declared = language(pre)
     if not words or words == [declared]:
         return True
-    if len(words) > 1 or words[0] not in LANGUAGES or not names_language:
+    if len(words) > 1 or not (words[0] in LANGUAGES or (is_named and words[0].isalnum())) or not names_language:
         return False
     pre.attrs["data-language"] = declared or words[0]
     return True

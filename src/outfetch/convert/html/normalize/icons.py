@@ -5,10 +5,12 @@ import re
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Text
 from outfetch.convert.html.dom_helpers import HIDDEN, class_of, reveal, short_text
+from outfetch.convert.html.normalize.icon_shapes import shape_of
 
 # Text for screen readers is unseen text, so only a name's worth of it is let through.
 _MAX_NAME_CHARS = 60
 _MAX_CELL_CHARS = 200
+_MAX_FILE_NAME_CHARS = 20
 _FOR_SCREEN_READERS = ",".join(
     [
         ".sr-only,.visually-hidden,.visuallyhidden",
@@ -16,10 +18,13 @@ _FOR_SCREEN_READERS = ",".join(
         *site_markup.ICON_NAMES,
     ]
 )
-_ICONS = f"svg,i,img,[aria-label],[title],span:is({_FOR_SCREEN_READERS},[class*=icon])"
-_ICON = re.compile(f"icon|{site_markup.ICON_SETS.pattern}")
-_YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes)(?![a-z])")
-_NO = re.compile(r"(?<![a-z])(?:times|xmark|cross|close|x|no)(?![a-z])")
+_ICONS = (
+    f"svg,i,img,[aria-label],[title],span:is({_FOR_SCREEN_READERS},[class*=icon]),"
+    ":is(span,div):empty:is([class*=check],[class*=tick],[class*=cross],.yes,.no)"
+)
+_ICON = re.compile(rf"icon|^(?:check|checkmark|tick|yes|cross|no)\b|{site_markup.ICON_SETS.pattern}")
+_YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes|done)(?![a-z])")
+_NO = re.compile(r"(?<![a-z])(?:times|xmark|cross|close|cancel|x|no)(?![a-z])")
 
 
 def name_icons(tables: list[Element]) -> None:
@@ -39,12 +44,13 @@ def _name_icons_in(cell: Element) -> None:
         return
     if is_wordless and not cell.select_one("img[alt]") and (name := cell.attr("aria-label")):
         cell.text = name[:_MAX_NAME_CHARS]
-    for icon in cell.select("svg,i,span,img,[aria-label]:not(a,input,select),abbr[title]"):
+    for icon in cell.select("svg,i,span,div:empty,img,[aria-label]:not(a,input,select),abbr[title]"):
         if (
             icon.closest("td,th") != cell
             or icon.closest(f"button,{HIDDEN}")
             or (icon.tag != "svg" and icon.text.strip())
             or (icon.tag != "img" and icon.select_one("img[alt],a"))
+            or (icon.tag == "div" and not icon.attr("aria-label") and icon.closest("a"))
         ):
             continue
         name = _accessible_name(icon) or (_symbol(icon) if is_wordless else "")
@@ -61,11 +67,19 @@ def _accessible_name(icon: Element) -> str:
 
 
 def _symbol(icon: Element) -> str:
-    """An icon with no name is known by its class in the icon set."""
+    """An icon with no name is known by its class in the icon set, by its file's name or by its shape."""
+    if icon.tag == "img":
+        name = (icon.attr("src") or "").partition("?")[0].rpartition("/")[2].partition(".")[0].lower()
+        is_mark = not icon.attr("alt") and len(name) < _MAX_FILE_NAME_CHARS and not re.search(r"\dx", name)
+        return _symbol_named(name) if is_mark else ""
     use = icon.select_one("use")
     names = f"{class_of(icon)} {icon.attr('data-icon') or ''} {use and (use.attr('href') or use.attr('xlink:href'))}"
     if icon.tag != "svg" and not _ICON.search(names):
         return ""
     # A utility class such as "translate-x-2" or "no-wrap" names no icon.
     names = " ".join([name for name in names.split() if not re.search(r"-x-(?!circle|mark|lg)|^no-", name)])
+    return _symbol_named(names) or (shape_of(icon) if icon.tag == "svg" and not icon.closest("a") else "")
+
+
+def _symbol_named(names: str) -> str:
     return "✓" if _YES.search(names) else "✗" if _NO.search(names) else ""

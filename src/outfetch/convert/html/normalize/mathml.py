@@ -17,7 +17,14 @@ _LAYOUTS = {
     "mover": "{}^{{{}}}",
     "munderover": "{}_{{{}}}^{{{}}}",
 }
-_ACCENTS = {"^": "hat", "ˆ": "hat", "¯": "bar", "‾": "bar", "―": "bar", "→": "vec", "⃗": "vec", "~": "tilde", "˙": "dot"}
+_ACCENTS = {
+    mark: command
+    for marks, command in (
+        ("^ˆ\u0302", "hat"), ("¯‾―ˉ\u0304\u0305", "bar"), ("→\u20d7", "vec"), ("~˜∼\u0303", "tilde"),
+        ("˙.\u0307", "dot"), ("¨\u0308", "ddot"), ("ˇ\u030c", "check"), ("˘\u0306", "breve"),
+    )
+    for mark in marks
+}  # fmt: skip
 _CHTML_PARTS = {
     "mjx-num": r"\frac{{{}}}",
     "mjx-den": "{{{}}}",
@@ -26,7 +33,26 @@ _CHTML_PARTS = {
     "mjx-under": "_{{{}}}",
 }
 _PLACE = re.compile(r"translate\([^,]{1,20}, ?(-?\d{1,9})")
-_SEPARATORS = {"mtr": " & ", "mfenced": ","}
+_WIDE_MARKS = {
+    **{("mover", line): "overline" for line in "¯‾―_"},
+    **{("munder", line): "underline" for line in "¯‾―_\u0332"},
+    ("mover", "⏞"): "overbrace",
+    ("munder", "⏟"): "underbrace",
+}
+_ENCLOSURES = {
+    "top": r"\overline{{{}}}",
+    "bottom": r"\underline{{{}}}",
+    "left": r"|{}",
+    "right": r"{}|",
+    "radical": r"\sqrt{{{}}}",
+    "longdiv": r"\overline{{){}}}",
+    "actuarial": r"\overline{{{}|}}",
+    "downdiagonalstrike": r"\bcancel{{{}}}",
+    **dict.fromkeys(("updiagonalstrike", "horizontalstrike", "verticalstrike"), r"\cancel{{{}}}"),
+    **dict.fromkeys(("box", "roundedbox", "circle"), r"\boxed{{{}}}"),
+}
+_NO_LINE = re.compile(r"0*\.?0+[a-z%]*")
+_BINOMIAL = re.compile(r"\(\{((?:[^{}]|\{[^{}]*\}){1,80}?) \\atop ((?:[^{}]|\{[^{}]*\}){1,80})\}\)")
 _FUNCTIONS = frozenset(("sin", "cos", "tan", "log", "ln", "exp", "lim", "max", "min", "det", "sup", "inf"))
 _LITERALS = str.maketrans({"{": r"\{", "}": r"\}", "%": r"\%", "−": "-", "∗": "*", "′": "'", "∣": "|"}) | dict.fromkeys(
     (0x200B, *range(0x2061, 0x2065))  # Invisible operators.
@@ -53,6 +79,7 @@ _MAX_DEPTH = 50
 def rebuild_tex(formula: Element) -> str:
     """TeX as people write it: commands for symbols, and no braces around a script of one character."""
     tex = _SYMBOL.sub(lambda symbol: _command(symbol[0]), _layout(formula))
+    tex = _BINOMIAL.sub(r"\\binom{\1}{\2}", tex) if r"\atop" in tex else tex
     return _NEEDLESS.sub(lambda needless: needless[1] or "", tex).strip()
 
 
@@ -84,9 +111,21 @@ def _from_mathml(element: Element, depth: int) -> str:
         for child in elements(element)
         if "annotation" not in child.tag and child.tag not in ("rect", "use", "path", "mphantom")
     ]
+    if tag == "mspace":
+        return r"\\" if element.attr("linebreak") == "newline" else ""
     if not children or depth > _MAX_DEPTH:
-        return _token(element, tag)
+        return _enclosed(element, _token(element, tag)) if tag == "menclose" else _token(element, tag)
     parts = [_from_mathml(child, depth + 1) for child in children]
+    if tag == "menclose":
+        return _enclosed(element, "".join(parts))
+    if tag == "mmultiscripts":
+        return _with_scripts(parts, [child.tag.endswith("mprescripts") for child in children])
+    if tag == "mfrac" and _NO_LINE.fullmatch(element.attr("linethickness") or ""):
+        return r"{{{} \atop {}}}".format(*parts, "")
+    if tag == "maction":
+        return parts[0]  # The rest is a tooltip or another state.
+    if (mark := _WIDE_MARKS.get((tag, parts[-1]))) and (mark != "overline" or len(parts[0]) > 1):
+        return rf"\{mark}{{{parts[0]}}}"
     if tag == "mover" and parts[-1] in _ACCENTS:
         return rf"\{_ACCENTS[parts[-1]]}{{{parts[0]}}}"
     if len(children) > 2 and tag in ("msubsup", "munderover") and _height(children[1]) > _height(children[2]):
@@ -95,10 +134,40 @@ def _from_mathml(element: Element, depth: int) -> str:
         return _LAYOUTS[tag].format(*parts, "", "")
     if tag == "mtable":
         return _matrix(parts)
-    tex = _SEPARATORS.get(tag, "").join(parts)
+    if tag == "mlabeledtr":
+        return rf"{' & '.join(parts[1:])} \quad {parts[0]}"
     if tag == "mfenced":
-        return f"{element.attr('open', '(')}{tex}{element.attr('close', ')')}"
+        return _fenced(element, parts)
+    tex = (" & " if tag == "mtr" else "").join(parts)
+    if tag == "mstyle" and (font := _FONTS.get(element.attr("mathvariant") or "")):
+        return rf"\{font}{{{tex}}}"
     return rf"\sqrt{{{tex.removesuffix('√')}}}" if tag == "msqrt" else tex
+
+
+def _enclosed(element: Element, tex: str) -> str:
+    for notation in (element.attr("notation") or "longdiv").split()[:4]:
+        tex = _ENCLOSURES.get(notation, "{}").format(tex)
+    return tex
+
+
+def _with_scripts(parts: list[str], starts_prescripts: list[bool]) -> str:
+    """A base, then pairs of a lower and an upper script. Those after `<mprescripts>` stand before the base."""
+    split = starts_prescripts.index(True) if any(starts_prescripts) else len(parts)
+
+    def scripts(texts: list[str]) -> str:
+        pairs = zip_longest(texts[::2], texts[1::2], fillvalue="")
+        return "{}".join([f"_{{{low}}}" * bool(low) + f"^{{{high}}}" * bool(high) for low, high in pairs])
+
+    before = scripts(parts[split + 1 :])
+    return "{}" * bool(before) + before + parts[0] + scripts(parts[1:split])
+
+
+def _fenced(element: Element, parts: list[str]) -> str:
+    """The last separator stands for all that are missing."""
+    opening, closing = ((element.attr(name, mark) or "")[:2] for name, mark in (("open", "("), ("close", ")")))
+    separators = "".join((element.attr("separators", ",") or "").split())
+    inside = "".join([(separators[at : at + 1] or separators[-1:]) + part for at, part in enumerate(parts[1:])])
+    return opening.translate(_LITERALS) + parts[0] + inside + closing.translate(_LITERALS)
 
 
 def _matrix(rows: list[str]) -> str:

@@ -5,16 +5,26 @@ from typing import NamedTuple
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Text
-from outfetch.convert.html.dom_helpers import Classes
 from outfetch.convert.html.normalize.code_boxes import make_listings
+from outfetch.convert.html.normalize.diffs import sign_diffs
 from outfetch.convert.html.normalize.embeds import link_embeds
+from outfetch.convert.html.normalize.fields import show_fields
 from outfetch.convert.html.normalize.footnotes import Footnotes
 from outfetch.convert.html.normalize.highlighters import tidy_listings
 from outfetch.convert.html.normalize.icons import name_icons
 from outfetch.convert.html.normalize.inline_notes import show_inline_notes
 from outfetch.convert.html.normalize.maths import replace_formulas
-from outfetch.convert.html.normalize.styled_tags import restore_tags
+from outfetch.convert.html.normalize.prices import former_prices, mend_prices
+from outfetch.convert.html.normalize.styled_tags import (
+    break_lines,
+    elements_keeping_breaks,
+    restore_scripts,
+    restore_tables,
+    strike,
+    struck_elements,
+)
 from outfetch.convert.html.normalize.tabs import label_panels
+from outfetch.convert.html.style_sheets import StyleSheets
 
 _FORMATTING_TAGS = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "small", "strike", "strong", "tt", "u")
 # Formatting elements times the page's length bounds what the parser can have copied. Below this, skip the check.
@@ -30,11 +40,10 @@ _FORMULA_SOURCES = (
     "object[data*=math],svg[aria-labelledby^=MathJax]",
 )
 _FORMULA_CLASSES = ("math", "atex", "formula", "equation", *site_markup.FORMULA_CANDIDATES)
-_CODE = (
-    "code,tt,xmp,listing",
-    f"{site_markup.CODE_TEXTAREAS.selector},font[face*=ouri],font[face*=onsolas]",
-    "[style]:is([style*=monos],[style*=ouri],[style*=onsolas])",
-)
+_CODE_TAGS = ("code", "tt", "xmp", "listing")
+_CODE_FIELDS_AND_FONTS = f"{site_markup.CODE_TEXTAREAS.selector},[face*=ouri],[face*=onsolas]"
+_FRAME_TAGS = ("iframe", "embed", "object", "video", "audio")
+_OTHER_TAGS = ("pre", "table", "textarea", "input", "del", "s", "sup", "font")
 _CODE_CLASSES = ("code", "highlight", "syntax", "language-", "listing", "terminal", "verbatim")
 _MARKS = (
     'a[href*="#"]:not([href="#"])',
@@ -45,20 +54,36 @@ _MARKS = (
 class _Candidates:
     """The elements that each pass should look at, found cheaply and before any pass has changed the page."""
 
-    def __init__(self, body: Element) -> None:
-        classes = Classes(body)
-        roles = body.select("[role^=tab]")
+    def __init__(self, body: Element, styles: StyleSheets) -> None:
+        classes = styles.classes
+        self.styles = styles
         self.body = body
+        self.roles = body.select("[role]")
+        roles = [each for each in self.roles if (each.attr("role") or "").startswith("tab")]
+        styled = [(each, (each.attr("style") or "").lower()) for each in body.select("[style]")]
+        by_tag: dict[str, list[Element]] = {tag: [] for tag in _OTHER_TAGS}
+        for each in body.iter_elements(_OTHER_TAGS):
+            by_tag[each.tag].append(each)
+        self.diff_holders = by_tag["pre"] + by_tag["table"]
+        self.tables = by_tag["table"]
+        self.fields = by_tag["textarea"] + by_tag["input"]
+        self.struck = struck_elements(styled, styles) + former_prices(classes) + by_tag["del"] + by_tag["s"]
+        self.keeping_breaks = elements_keeping_breaks(styled, styles)
+        self.fractions = by_tag["sup"] + classes.containing("fraction", "cents", "decimal")
+        self.drawn_prices = body.select("span[aria-hidden=true]:has(> span + span)")
         self.addresses = classes.containing(*site_markup.ENCODED_ADDRESSES)
-        self.controls = classes.containing(*site_markup.HEADING_CONTROLS)
-        self.styled = body.select("span[style*=vertical-align]") + classes.containing("superscript", "subscript")
-        self.styled += [each for each in roles if each.attr("role") == "table"]
+        self.controls = classes.containing(*site_markup.HEADING_CONTROLS, *site_markup.EDITOR_PARTS)
+        self.scripts = [each for each, style in styled if "vertical-align" in style]
+        self.scripts += classes.containing("superscript", "subscript")
         # MathJax's scripts come first, because replacing one also removes the drawings beside it.
         self.formulas = [*body.select('script[type^="math/"]'), *body.iter_elements(_FORMULA_TAGS)]
         self.formulas += classes.containing(*_FORMULA_CLASSES) + _select(body, *_FORMULA_SOURCES)
         self.tabs = roles + classes.containing("tab", "code-group", *site_markup.TAB_ROWS, unless="table")
-        self.code = classes.containing(*_CODE_CLASSES, *site_markup.CODE_CANDIDATES) + _select(body, *_CODE)
-        self.frames = _select(body, "iframe,embed,object,video,audio", *site_markup.EMBEDS)
+        self.code = classes.containing(*_CODE_CLASSES, *site_markup.CODE_CANDIDATES)
+        self.code += body.iter_elements(_CODE_TAGS)
+        self.code += [each for each in by_tag["textarea"] + by_tag["font"] if each.matches(_CODE_FIELDS_AND_FONTS)]
+        self.code += [each for each, style in styled if "monos" in style or "ouri" in style or "onsolas" in style]
+        self.frames = [*body.iter_elements(_FRAME_TAGS), *_select(body, *site_markup.EMBEDS)]
         self.marks = _select(body, *_MARKS)
         self.notes = classes.containing("note")
         self.popups = self.notes + classes.containing("tooltip", *site_markup.POPUP_NOTES)
@@ -73,21 +98,27 @@ class _Pass(NamedTuple):
 # In order. Listings and tables are selected late, because earlier passes make new ones.
 _PASSES = (
     _Pass("Decode hidden email addresses", lambda found: _decode_addresses(found.addresses)),
-    _Pass("Remove controls from headings and signatures", lambda found: _remove(found.controls)),
-    _Pass("Give styled superscripts and tables their tags", lambda found: restore_tags(found.styled)),
+    _Pass("Remove controls from headings, signatures and editors", lambda found: _remove(found.controls)),
+    _Pass("Give styled superscripts their tags", lambda found: restore_scripts(found.scripts)),
+    _Pass("Give ARIA tables and grids their tags", lambda found: restore_tables(found.roles)),
+    _Pass("Join the pieces of prices", lambda found: mend_prices(found.drawn_prices, found.fractions + found.scripts)),
     _Pass("Replace formulas with TeX", lambda found: replace_formulas(found.formulas)),
     _Pass("Put each tab's label over its panel", lambda found: label_panels(found.tabs, found.body)),
-    _Pass("Make a <pre> of each listing", lambda found: make_listings(found.code)),
+    _Pass("Give diffs their signs", lambda found: sign_diffs(found.body, found.styles, found.diff_holders)),
+    _Pass("Make a <pre> of each listing", lambda found: make_listings(found.code, found.tables)),
+    _Pass("Show read-only fields", lambda found: show_fields(found.fields)),
     _Pass("Remove line numbers and toolbars", lambda found: tidy_listings(found.body.select("pre"))),
+    _Pass("Mark struck text", lambda found: strike(found.struck)),
+    _Pass("Keep the line breaks that a style keeps", lambda found: break_lines(found.keeping_breaks)),
     _Pass("Name the icons in tables", lambda found: name_icons(found.body.select("table"))),
     _Pass("Replace frames with links", lambda found: link_embeds(found.frames)),
 )
 
 
-def prepare(body: Element, source_chars: int) -> Footnotes:
+def prepare(body: Element, source_chars: int, styles: StyleSheets) -> Footnotes:
     """Rewrite `body` in place, and return its footnotes. `source_chars` is the length of the page's HTML."""
     _strip_copied_attributes(body, source_chars)
-    found = _Candidates(body)
+    found = _Candidates(body, styles)
     for each in _PASSES:
         each.run(found)
     footnotes = Footnotes(body, found.marks, found.notes)
