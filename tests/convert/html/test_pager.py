@@ -51,7 +51,7 @@ def test_a_label(label):
 @pytest.mark.parametrize(
     "pager",
     [
-        "<a href=list-1.html>1</a> <b>2</b> <a href=list-3.html>3</a> <a href=list-9.html>9</a> <a href=list-9.html>»</a>",
+        "<a href=list-1.html>1</a> <b>2</b> <a href=list-3.html>3</a> <a href=list-9.html>»</a>",
         "<a href=list-1.html>1</a> 2 <a href=list-3.html>3</a>",
         "<ul><li><a href=list-1.html>1</a><li class=active><a href=list-2.html>2</a><li><a href=list-3.html>3</a></ul>",
         "<a href=list-2.html aria-current=page>۲</a><a href=list-3.html><span>۳</span></a>",
