@@ -39,6 +39,8 @@ class Page:
     """With the format `image`: the picture, of `content_type`."""
     headers: dict[str, str] = field(default_factory=dict, compare=False)
     """The response's, by lower-case name, without cookies and with secrets masked."""
+    next_page: str | None = None
+    """The absolute URL at which this thread, list or API result goes on. The page chose it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -206,6 +206,7 @@ def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:
         headers=shown_headers(response.head),
         age=fetched.age,
         image=document.image or None,
+        next_page=document.next_page,
     )
 
 

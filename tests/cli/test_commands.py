@@ -19,7 +19,7 @@ from tests.support import manual
 COMMAND = [sys.executable, "-m", "outfetch"]
 FIELDS = (
     "url final_url status content_type title content truncated total_chars next_start outline route assurance notes "
-    "author published site language rendered age"
+    "author published site language rendered age next_page"
 )
 
 
@@ -105,6 +105,12 @@ def test_read(cli, tmp_path):
     cut = json.loads(cli("read", tmp_path / "notes.TXT", "--json", "--max-bytes", "5").stdout)
     assert (cut["content"], cut["truncated"]) == ("<b>as", True)
     assert cut.keys() == set(FIELDS.split()) - {"url", "final_url", "status", "route", "assurance", "rendered", "age"}
+
+
+def test_the_next_page_is_one_line_beside_the_content(cli, tmp_path):
+    (tmp_path / "list.html").write_text("<link rel=next href='?page=2'><p>One.")
+    done = cli("read", tmp_path / "list.html", "--url", "example.com/list")
+    assert (done.stdout, done.stderr) == ("One.\n", "outfetch: Next page: https://example.com/list?page=2\n")
 
 
 def test_check_shows_its_reasons(cli, server):

@@ -145,6 +145,11 @@ async def test_an_echo_in_the_body_is_masked(lab, echo, format):
     assert ("Tide" in repr(page), "xxxxxx" in page.content, secret_headers.MASKED in page.notes) == (False, True, True)
 
 
+async def test_an_echo_in_the_next_page_is_masked(lab):
+    lab.origin.default = Reply("<p>One.", headers={"Link": f"</?page=2&key={quote(TOKEN, safe='')}>; rel=next"})
+    assert (await lab.fetch("example.com", **WIKI)).next_page.startswith("https://example.com/?page=2&key=xxxxxxxxxxxx")
+
+
 @pytest.mark.parametrize("origin", ["https://example.com", "https://www.example.com"])
 async def test_an_echo_in_a_redirect_reaches_no_url_cookie_error_or_log(lab, origin, caplog):
     lab.origin.routes["/"] = redirect(f"{origin}/{quote(TOKEN, safe='')}", set_cookie=f"t={TOKEN}; Domain=example.com")

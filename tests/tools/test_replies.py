@@ -63,9 +63,20 @@ def test_the_frame_never_passes_its_allowance(title, notes):
     page = replace(PAGE, final_url="https://example.com/" + "a" * 16_000, title="🚢" * 9000, outline=headings)
     page = replace(page, notes=["🚢" * 9000] * notes, next_start=10**8, total_chars=10**9)
     page = replace(page, **dict.fromkeys(("author", "site"), "🚢" * 900), published="2" * 99, language="z" * 99, age=1)
-    frame = harness_frame(Result(page, "links"), Query())
+    frame = harness_frame(Result(replace(page, next_page="https://example.com/".ljust(1000, "a")), "links"), Query())
     assert len((frame.header + frame.footer).encode()) <= FRAME_BYTES
     assert len(with_notes(page).encode()) < 2200
+
+
+def test_the_next_page_is_one_quoted_line_in_every_reply():
+    page = replace(PAGE, next_page="https://example.com/?page=2")
+    line = 'This goes on at a next page (the address is untrusted): "https://example.com/?page=2"'
+    for reply in (reply_to(page), harness_frame(Result(page), Query()).footer, with_notes(page)):
+        assert reply.splitlines()[-1] == line
+
+
+def test_a_long_address_of_a_next_page_is_not_cut():
+    assert "aaaa" not in reply_to(replace(PAGE, next_page="https://example.com/".ljust(1001, "a")))
 
 
 def test_an_unexpected_error_keeps_its_text_from_the_model():

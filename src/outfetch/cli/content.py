@@ -23,13 +23,15 @@ def add_content_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--find", metavar="TEXT", help="print only the passages that best match")
 
 
-def show_content(shown: Page | Excerpt, notes: list[str]) -> None:
+def show_content(shown: Page | Excerpt, notes: list[str], next_page: str | None) -> None:
     if shown.content:
         terminal.show(shown.content)
     for note in notes:
         terminal.warn(note)
     if shown.truncated and shown.next_start is not None:
         terminal.warn(f"Cut at {shown.next_start} of {shown.total_chars} characters. Next: --start {shown.next_start}")
+    if next_page:
+        terminal.warn(f"Next page: {next_page}")
     if shown.outline:
         terminal.warn("Outline, with the offset of each heading:")
     for heading in shown.outline:

@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from outfetch.convert.explain import Explanation
 
 _SHOWN_CHARS = 80
-_DESCRIPTION = ("content_type", "title", "author", "published", "site", "language")
+_DESCRIPTION = ("content_type", "title", "author", "published", "site", "language", "next_page")
 _OTHER_ENDINGS = (".pdf", ".gz", ".mht", ".mhtml")
 _MORE_TYPES = {
     ".md": "text/markdown",
@@ -76,7 +76,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         for note in notes:
             terminal.warn(note)
     else:
-        show_content(excerpt, notes)
+        show_content(excerpt, notes, document.next_page)
     return 0
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from outfetch.client import response_headers, secret_headers
+from outfetch.client import link_header, response_headers, secret_headers
 from outfetch.client.body import Received
 from outfetch.convert.detect_type import media_type
 from outfetch.convert.document import Document, Format
@@ -59,6 +59,8 @@ async def read_response(
             body, response.content_type, url.resource, format=as_text, deadline=deadline, reader=reader
         )
     log.debug("%s: read as %s in %d ms", url.authority, format, stopwatch.ms)
+    if following := link_header.next_page(response.head, url):
+        read = replace(read, next_page=following)
     document = secret_headers.masked_document(settings, named, read)
     headers = [(mask(name), mask(value)) for name, value in response.head.headers]
     response = response._replace(head=ResponseHead(response.status, headers))
@@ -66,6 +68,6 @@ async def read_response(
     if said and not document.content:
         document = replace(document, notes=tuple(note for note in document.notes if note != EMPTY_BODY))
     notes = [*response.notes, *said]
-    if body != response.body or document.content != read.content:
+    if body != response.body or document.content != read.content or document.next_page != read.next_page:
         notes.append(secret_headers.MASKED)
     return Fetched(response._replace(body=body), document, tuple(notes))

@@ -17,7 +17,8 @@ _TITLE_CHARS = 120
 _HEADER_CHARS = 300
 _METADATA_CHARS = {"author": 80, "published": 30, "site": 40, "language": 20}
 _NOTES_BYTES = 2000
-FRAME_BYTES = 9500
+_NEXT_PAGE_CHARS = 1000
+FRAME_BYTES = 10_600
 """The most that a reply adds to the content: the limits above, the outline's 3,000 bytes and the fixed words."""
 
 # Harness's own notice, so that its agents see what they always did.
@@ -57,7 +58,7 @@ def harness_frame(result: Result, query: Query) -> Frame:
 
 def with_notes(page: Page) -> str:
     """For Harness's own tool, which takes only a URL and adds its own header."""
-    return "\n\n".join(filter(None, [page.content, _login(page), *_notes([*page.notes, _age(page)])]))
+    return "\n\n".join(filter(None, [page.content, _login(page), *_notes([*page.notes, _age(page)]), _next_page(page)]))
 
 
 def shown_url(page: Page) -> str:
@@ -86,7 +87,7 @@ def _footer(result: Result, query: Query, outline: list[str]) -> str:
         age += " For the page as it is now, pass fresh=true."
     rendered = "This is the page as a browser shows it, after its scripts ran." if page.rendered else ""
     notes = _notes([age, rendered, *_copy_notes(result, query), *(page.notes or _after_status(page))])
-    lines = [*outline, *notes, *filter(None, [_position(result, query)])]
+    lines = [*outline, *notes, *filter(None, [_next_page(page), _position(result, query)])]
     return "\n\n" + "\n".join(lines) if lines else ""
 
 
@@ -136,6 +137,15 @@ def _quoted(text: str, limit: int) -> str:
     """On one line and in quotes, so that a page's words cannot pass for ours."""
     text = "".join(filter(str.isprintable, shorten(text, limit)))
     return text and json.dumps(text, ensure_ascii=False)
+
+
+def _next_page(page: Page) -> str:
+    """In quotes and marked, as the title is. A part of an address would lead elsewhere, so a long one is not cut."""
+    if not page.next_page:
+        return ""
+    if len(page.next_page) > _NEXT_PAGE_CHARS:
+        return 'This goes on at a next page, whose address is too long to give here. format="links" may list it.'
+    return f"This goes on at a next page (the address is untrusted): {_quoted(page.next_page, _NEXT_PAGE_CHARS)}"
 
 
 def _age(page: Page) -> str:

@@ -14,7 +14,8 @@ from outfetch.convert.html.dom_helpers import class_of, elements, short_text
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.page_numbers import Address, Relation
 from outfetch.convert.html.parsing import Head
-from outfetch.urls.url import join_url
+from outfetch.errors import FetchError
+from outfetch.urls.url import parse_url
 
 _ARROWS = " \t\r\n\xa0[]()<>«»‹›←→⟩❯▶►⇒＞….:|"
 _FORWARD = frozenset((">", "›", "→", "»", "⟩", "❯", "▶", "►", "＞", ">>", "››"))
@@ -108,8 +109,8 @@ class _Page:
         if href in ("", self._url) or link.attr("aria-disabled") == "true" or link.has_class("disabled"):
             return "", set()
         try:
-            target = join_url(self._url, href)
-        except ValueError:
+            target = parse_url(href).resource if href.lower().startswith(("http://", "https://")) else ""
+        except FetchError:
             return "", set()
         address = _address(target)
         return target, {address.relation_to(own) for own in self._addresses} if address else set()
