@@ -21,7 +21,7 @@ FORMULAS = "span.math,div.math,img.math,img.formulaInl,img.formulaDsp"
 FOOTNOTES = (
     "aside.footnote > p,dl.footnote > dd,div.footnote > p,.footnotes li,.footnote-definition > p,div.footnote > h3 + p"
 )
-FENCE = re.compile(r"^([ >]*)(?:[-*] |\d+\. )?(`{3,})\S*\n(.*?)\n[ >]*\2$", re.MULTILINE | re.DOTALL)
+FENCE = re.compile(r"^([ >]*)(?:[-*] |\w+\. )?(`{3,})\S*\n(.*?)\n[ >]*\2$", re.MULTILINE | re.DOTALL)
 DELIMITERS = re.compile(r"^(?:\\[(\[]|\$+)|(?:\\[)\]]|\$+)$")
 
 

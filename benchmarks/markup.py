@@ -39,7 +39,8 @@ def changes(text):
 
 
 def fenced_changes(markdown):
-    return changes("\n".join(re.findall(r"^```\w*\n(.*?)^```", markdown, re.MULTILINE | re.DOTALL)))
+    fences = re.findall(r"^( *)```\w*\n(.*?)^\1```", markdown, re.MULTILINE | re.DOTALL)
+    return changes("\n".join(line.removeprefix(margin) for margin, code in fences for line in code.split("\n")))
 
 
 def score_diffs(folder):

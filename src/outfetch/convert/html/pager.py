@@ -55,9 +55,10 @@ def next_page(body: Element, head: Head, url: str | None, *, is_manual: bool, is
         target, relations = page.follow(link)
         if Relation.NEXT_NUMBER in relations:
             return target
-        if Relation.CONTINUES in relations and (link in declared or not (is_article or _may_skip(link))):
-            return target
         label = _label(link)
+        is_plain = link in declared or label in _NEXT_PAGE
+        if Relation.CONTINUES in relations and (is_plain or not (is_article or _may_skip(link))):
+            return target
         is_page = label in _NEXT_PAGE or (link in declared and (not label or label in _NEXT))
         if Relation.SUFFIXED in relations and is_page and not is_manual:
             return target

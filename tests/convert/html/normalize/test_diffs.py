@@ -147,6 +147,12 @@ def test_the_table_that_difflib_makes(written):
     assert written(table) == "```diff\n a = 1\n-b = 2\n+b = 3\n c\n@@ Line 8 @@\n h\n+\n i = 9\n```"
 
 
+def test_a_table_whose_cells_are_whole_columns(written):
+    code = "def limit():\n<del>    return <del>105</del>\n</del><ins>    return 98\n</ins>print(limit())"
+    cells = ("1\n<del>2</del>\n\n3", "1\n\n<ins>2</ins>\n3", " \n-\n+\n", code)
+    assert written(f"<table class=diff><tr>{''.join(f'<td><pre>{cell}</pre>' for cell in cells)}</table>") == EXPECTED
+
+
 def test_a_change_inside_a_line_gives_both_lines(written):
     assert written("<pre>a = <del>1</del><ins>2</ins>\nb</pre>") == "```diff\n-a = 1\n+a = 2\n b\n```"
 
@@ -166,6 +172,7 @@ def test_a_comment_stands_between_the_lines_and_the_file_is_named(written):
         "<tr class='add hidden'><td>2<td>secret",
         "<tr class='add x'><td>2<td>secret",
         "<tr class=add><td>2<td>b = 2<span style='display:none'>secret</span>",
+        "<thead class=sr-only><tr><th>secret<th>secret",
         "<tbody hidden><tr class=add><td>2<td>secret",
     ],
 )

@@ -155,7 +155,7 @@ def _sign_listing(pre: Element, marks: list[Element]) -> None:
         is_plain = mark.tag in _TAGS or not _SIGN_WORDS.keys().isdisjoint(names.split())
         if (is_line or (is_plain and mark.text.strip())) and (sign := _sign_of(mark)) in (ADDED, REMOVED):
             signed[mark] = sign
-    if all(mark.tag == "ins" for mark in signed):
+    if not signed or (all(mark.tag == "ins" for mark in signed) and not _is_named(pre, _DIFF_NAME)):
         return  # Tutorials point out new code so, in a listing that is right as it stands.
     shows_signs = all(_MARKERS.get(mark.text[:1]) == sign for mark, sign in signed.items())
     if shows_signs and len(set(signed.values())) == 1:  # The one sign may be the code's own, as in a YAML list.
@@ -217,6 +217,12 @@ def _rewrite_table(table: Element) -> None:
     if table.closest("pre") or not rows or not _is_of_code(table, rows):
         return
     grid = [list(_cells(row)) for row in rows]
+    if any("\n" in pre.text.strip() for pre in table.select("td > pre")):
+        # Each cell is a whole column. Those with code are signed as listings, which makes the other signs needless.
+        if table.select_one("pre ins,pre del"):
+            for cell in [cell for cells in grid for cell in cells if not cell.text.strip("0123456789+-|<> \n")]:
+                cell.element.extract()
+        return
     columns = _code_columns(rows, grid)
     if len(columns) not in (1, 2):
         return
@@ -379,7 +385,7 @@ def _replace_content(holder: Element, parts: list[_Line | Element], *, may_show_
             listed = [_as_element(line, headers) for line in run if type(line) is _Line]
             content.append(Element("pre", {LAID_OUT: "", "data-language": "diff"}, listed))
         else:
-            content += [part.extract() for part in run if type(part) is Element]
+            content += [_in_copies(part, _section_of(part)) for part in run if type(part) is Element]
     holder.clear()
     if path := _path_of(holder):
         first = next(each for each in content if type(each) is Element and each.tag == "pre")
@@ -422,8 +428,7 @@ def _remove_shown_signs(code: Iterable[tuple[_Line, list[Text]]]) -> None:
 
 
 def _as_element(line: _Line, headers: set[Element]) -> Element:
-    """A line, in a copy of its row so that what hid the row hides it."""
-    element = line.element.extract()
+    element = line.element
     if element in headers:
         for line_break in element.select("br"):
             following = line_break.next_sibling
@@ -438,8 +443,17 @@ def _as_element(line: _Line, headers: set[Element]) -> Element:
         for change in element.iter_elements(("ins", "del")):
             change.attrs[SIGN] = _TAGS[change.tag]
     element.append(Text("\n"))
-    section = line.row.parent if line.row and line.row.tag == "tr" else None
-    for holder in (line.row, section):
+    return _in_copies(element, line.row, _section_of(line.row))
+
+
+def _section_of(row: Element | None) -> Node | None:
+    return row.parent if row and row.tag == "tr" else None
+
+
+def _in_copies(element: Element, *holders: Node | None) -> Element:
+    """`element` in empty copies of what held it, so that what hid them hides it."""
+    element = element.extract()
+    for holder in holders:
         if type(holder) is Element:
             kept = {name: value[:_MAX_COPIED_CHARS] for name in _HIDING if (value := holder.attr(name)) is not None}
             element = Element(holder.tag, kept, [element])
