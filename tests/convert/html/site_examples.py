@@ -263,9 +263,7 @@ examples(
     [r"\w*[SP]:[0-9a-f]+"],
     has="Streamed",
 )
-examples(
-    "EMPTY_DATES", "<p>On <abbr class=timeago title=2026-03-04T10:00></abbr>", [".timeago:empty"], has="On 2026-03-04"
-)
+examples("EMPTY_DATES", "<p>On <abbr class=timeago title=2026-03-04T10:00></abbr>", ["timeago"], has="On 2026-03-04")
 examples(
     "ENCODED_ADDRESSES", "<p>To <span class=@@ data-cfemail=01604163>[hidden]</span>", ["__cf_email__"], has="To a@b"
 )

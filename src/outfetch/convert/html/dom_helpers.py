@@ -1,7 +1,8 @@
 """Small tools that the rewriting passes share."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import compress, islice
+from itertools import islice
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Node, Text
@@ -24,8 +25,10 @@ class Classes:
 
     def __init__(self, body: Element) -> None:
         self._elements = body.select("[class]")
-        self._classes = [element.attr("class") or "" for element in self._elements]
-        self._distinct = list(set(self._classes))
+        self._places: defaultdict[str, list[int]] = defaultdict(list)
+        for place, element in enumerate(self._elements):
+            self._places[element.attr("class") or ""].append(place)
+        self._distinct = list(self._places)
         self._all = "\0".join(self._distinct).lower()
 
     def has(self, *parts: str) -> bool:
@@ -52,7 +55,7 @@ class Classes:
         return self._with({each for each in self._distinct if not names.isdisjoint(each.split())} if names else set())
 
     def _with(self, found: set[str]) -> list[Element]:
-        return list(compress(self._elements, map(found.__contains__, self._classes))) if found else []
+        return [self._elements[place] for place in sorted([place for each in found for place in self._places[each]])]
 
 
 def class_of(element: Element) -> str:

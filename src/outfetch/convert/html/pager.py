@@ -34,6 +34,8 @@ _NEXT = _NEXT_PAGE | frozenset(
 )
 _COUNTED_NEXT = re.compile(r"(?:next|older|weitere|nächste|次の|以前の|下|后|更早) ?\d")
 _NAMED_NEXT = "a[class*=next i],a[aria-label*=next i],a[title*=next i]"
+_PAGE_NUMBER = re.compile(r"page[=/-]\d")
+_PLACE = re.compile(r"\d|=")
 _PAGER_NAME = re.compile(r"pagin|pager|paging|page[-_]?(?:nav|link|num|list|bar)|\bpages?\b|\bpgs?\b")
 _CURRENT_NAME = re.compile(r"current|active|selected|\b(?:cur|on|now)\b")
 _OTHER_SERIES = re.compile(r"calendar|carousel|slide|gallery|swatch|size|chapter|lesson|step|episode")
@@ -76,7 +78,8 @@ def next_page(body: Element, head: Head, url: str | None, *, is_manual: bool, is
         target, relations = page.follow(link)
         if relations & sure:
             return target
-    for link in body.select(page.selector_of_next_number())[:_MAX_CANDIDATES]:
+    with_numbers = [each for each in body.select("a[href*=page]") if _PAGE_NUMBER.search(each.attr("href") or "")]
+    for link in with_numbers[:_MAX_CANDIDATES]:
         target, relations = page.follow(link)
         if Relation.NEXT_NUMBER in relations:
             return target
@@ -87,7 +90,8 @@ class _Page:
     """The page's own address, as it was fetched and as the page gives it."""
 
     def __init__(self, url: str | None, head: Head) -> None:
-        self._stated = Links(url, head.base).absolute(head.canonical) if head.canonical != url else ""
+        is_other = head.canonical not in ("", url)
+        self._stated = Links(url, head.base).absolute(head.canonical) if is_other else ""
         self._url = (url or self._stated).partition("#")[0]
         self._links = Links(self._url, head.base)
 
@@ -100,13 +104,10 @@ class _Page:
             stated.page = fetched.page or stated.page
         return addresses
 
-    def selector_of_next_number(self) -> str:
-        number = (self._addresses[0].page or 1) + 1 if self._addresses else 2
-        return f"a[href*='{number}']:is([href*='={number}'],[href*='page/{number}'],[href*='page-{number}'])"
-
     def follow(self, link: Element) -> tuple[str, set[Relation]]:
         """A link's absolute address, and what that is to each of the page's."""
-        href = self._links.absolute(link.attr("href") or "").partition("#")[0]
+        href = (link.attr("href") or "").partition("#")[0]
+        href = self._links.absolute(href) if _PLACE.search(href) else ""
         if href in ("", self._url) or link.attr("aria-disabled") == "true" or link.has_class("disabled"):
             return "", set()
         try:
@@ -127,16 +128,17 @@ def _address(url: str) -> Address | None:
 def _labelled_links(body: Element) -> tuple[list[Element], list[Element]]:
     """The links that say "next", with arrows last since they may mean "last", and those that are a number."""
     named, arrows, numbered = [], [], []
+    # This sees every link of the page, so most are ruled out by a few quick tests.
     for link in body.iter_elements("a"):
         text = link.text.strip()
         if not text or len(text) > _MAX_LABEL_CHARS:
             continue
-        label = text.strip(_ARROWS).lower()
+        label = (text if text.isalpha() else text.strip(_ARROWS)).lower()
         if label in _NEXT:
             named.append(link)
         elif not label:
             arrows += [link] if text in _FORWARD else []
-        elif label[-1].isdecimal() or not label.isascii():
+        elif label[-1].isdecimal() or label[-1] in "页頁件条條":
             if _COUNTED_NEXT.match(label):
                 named.append(link)
             elif _number(label) is not None:

@@ -9,7 +9,7 @@ from outfetch.convert.html.style_sheets import StyleSheets
 MAX_TAGS = 320_000
 TOO_MANY_TAGS = f"The page was cut: it has more than {MAX_TAGS:,} elements."
 
-_OUT_OF_SIGHT = ("title", "base", "meta", "link", "script", "style", "input")
+_OUT_OF_SIGHT = ("title", "base", "meta", "script", "style", "input")
 _DATA_SCRIPT_TYPE = re.compile(r"json|math/|template|html")
 _VOID_TAGS = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
 _EMPTY_XML_TAG = rf"<(?!(?:{_VOID_TAGS})\b)([a-z][\w:-]*+)((?:\s[^<>]*+)?)(?:(?<=/)|/)>"
@@ -84,12 +84,6 @@ def _survey(tree: Tree, body: Element) -> Head:
                 head.generator = f"{head.generator[:200]} {element.attr('content')}"
             elif name == "refresh":
                 head.refreshes = True
-        elif tag == "link":
-            relation = (element.attr("rel") or "").lower()
-            if relation == "canonical":
-                head.canonical = head.canonical or element.attr("href") or ""
-            elif "next" in relation:
-                head.next_links.append(element)
         elif tag == "script":
             kind = element.attr("type")
             if kind and "ld+json" in kind:
@@ -103,6 +97,11 @@ def _survey(tree: Tree, body: Element) -> Head:
             head.base = head.base or element.attr("href")
         elif tag == "title" and not head.title and not element.closest("svg"):
             head.title = element.text.strip()
+    for link in tree.select("link:is([rel=canonical i],[rel~=next i])"):
+        if "next" in (link.attr("rel") or "").lower():
+            head.next_links.append(link)
+        else:
+            head.canonical = head.canonical or link.attr("href") or ""
     head.title = head.title or social_title
     return head
 

@@ -215,7 +215,7 @@ STREAMED_IDS = Rule(
     "Patterns for the id of hidden content that a script moves into place.", {r"\w*[SP]:[0-9a-f]+": "React"}
 )
 EMPTY_DATES = Rule(
-    "Selectors of an element that a script fills with the date in its title.", {".timeago:empty": "timeago"}
+    "Parts of the class of an element that a script fills with the date in its title.", {"timeago": "timeago"}
 )
 ENCODED_ADDRESSES = Rule(
     "Parts of the class of an email address that a script decodes.", {"__cf_email__": "Cloudflare"}

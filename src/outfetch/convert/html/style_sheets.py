@@ -32,8 +32,10 @@ class StyleSheets:
         css = "}".join([sheet.text for sheet in sheets if not sheet.closest("noscript,[media=print]")])
         self._css = _COMMENT.sub("", css).replace(": ", ":").replace(" :", ":")
         self._plain = _without_conditions(self._css)
-        # Names keep their case. As bytes, a letter in lower case cannot change the offsets.
-        self._lower = self._plain.encode("ascii", "replace").lower().decode()
+        # Names keep their case. In ASCII, a letter in lower case cannot change the offsets.
+        self._lower = (
+            self._plain if self._plain.isascii() else self._plain.encode("ascii", "replace").decode()
+        ).lower()
         self._room = _MAX_SEARCHED_CHARS
         self._declared: dict[str, str] = {}
         self._shown: dict[str, bool] = {}

@@ -44,7 +44,7 @@ _MAX_QUESTION_CHARS = 200
 
 def remove_unseen(body: Element, styles: StyleSheets, *, has_script: bool = False, is_rendered: bool = False) -> None:
     body.remove(_NEVER_TEXT)
-    _show_empty_dates(body)
+    _show_empty_dates(body, styles.classes)
     hidden = dict(_hidden_by_rules(styles)) | dict(_hidden_by_attributes(body, styles.classes))
     if not hidden:
         return
@@ -186,9 +186,11 @@ def place_templates(body: Element) -> None:
                 slot.insert_before(element)
 
 
-def _show_empty_dates(body: Element) -> None:
+def _show_empty_dates(body: Element, classes: Classes) -> None:
     """Write out the dates that a script was meant to write."""
-    for element in body.select(f"time:empty,{site_markup.EMPTY_DATES.selector}"):
+    for element in (*body.iter_elements("time"), *classes.containing(*site_markup.EMPTY_DATES)):
+        if len(element):
+            continue
         if found := re.match(r"\d{4}-\d\d-\d\d", element.attr("datetime") or element.attr("title") or ""):
             element.text = found[0]
 
@@ -204,13 +206,18 @@ def _remove_fallback(slot: Element) -> None:
 def _hidden_by_rules(styles: StyleSheets) -> Iterator[tuple[Element, Hiding]]:
     for element, name, (hiding, takes_room) in styles.matching(MAY_HIDE, _hiding_of_rule):
         names = class_of(element)
-        if not len(element) and element.tag != "img":
+        if _is_empty(element):
             continue
         if takes_room and (_ANIMATED_NAME.search(names) or element.matches(site_markup.FADING_IN.selector)):
             continue
         is_overruled = _SHOWN_WHEN_WIDE.search(names) or _SHOWN_BY_STYLE.search(element.attr("style") or "")
         if not is_overruled and element.closest("body") and not styles.shows(name):
             yield element, hiding
+
+
+def _is_empty(element: Element) -> bool:
+    """Many hidden elements are icons and placeholders, which have nothing to hide."""
+    return not len(element) and element.tag not in ("img", "input", "br", "hr", "td", "th", "area")
 
 
 def _hiding_of_rule(declarations: str) -> tuple[Hiding, bool] | None:
@@ -226,6 +233,8 @@ def _hidden_by_attributes(body: Element, classes: Classes) -> Iterator[tuple[Ele
     selectors = [selector for part, selector in _SUSPECT_CLASSES.items() if classes.has(part)]
     suspects = [*body.select("[hidden],[style]"), *body.iter_elements("noscript")]
     for element in dict.fromkeys(suspects + (body.select(",".join(selectors)) if selectors else [])):
+        if _is_empty(element):
+            continue
         hiding = None
         if style := element.attr("style"):
             has_no_font = "font-size:0" in style or "font-size: 0" in style

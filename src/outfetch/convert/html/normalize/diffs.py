@@ -63,7 +63,7 @@ class _Cell(NamedTuple):
 def sign_diffs(body: Element, styles: StyleSheets, holders: list[Element]) -> None:
     """`holders` are the page's listings and tables."""
     classes = styles.classes
-    if not holders and not classes.has("diff", "patch"):
+    if not holders and not classes.has("diff"):
         return
     marks = classes.containing("add", "ins", "del", "rem", "new", "old", "plus", "minus", where=_is_change)
     for each in holders:

@@ -37,18 +37,15 @@ _FORMULA_SOURCES = (
     r'img:is([src*=tex],[src*=math],[src*=equation],[alt^="$"],[alt*="\\"],[alt*="{"],[title*="\\"],'
     + ",".join(f'[src*="{service}"]' for service in site_markup.FORMULA_SERVICES)
     + ")",
-    "object[data*=math],svg[aria-labelledby^=MathJax]",
+    "svg[aria-labelledby^=MathJax]",
 )
 _FORMULA_CLASSES = ("math", "atex", "formula", "equation", *site_markup.FORMULA_CANDIDATES)
 _CODE_TAGS = ("code", "tt", "xmp", "listing")
 _CODE_FIELDS_AND_FONTS = f"{site_markup.CODE_TEXTAREAS.selector},[face*=ouri],[face*=onsolas]"
 _FRAME_TAGS = ("iframe", "embed", "object", "video", "audio")
-_OTHER_TAGS = ("pre", "table", "textarea", "input", "del", "s", "sup", "font")
+_OTHER_TAGS = ("pre", "table", "textarea", "input", "del", "s", "sup", "font", "object")
 _CODE_CLASSES = ("code", "highlight", "syntax", "language-", "listing", "terminal", "verbatim")
-_MARKS = (
-    'a[href*="#"]:not([href="#"])',
-    "button[popovertarget],sup > button[aria-describedby],sup > button[aria-controls]",
-)
+_MARK_BUTTONS = "[aria-describedby],[aria-controls]"
 
 
 class _Candidates:
@@ -78,13 +75,15 @@ class _Candidates:
         # MathJax's scripts come first, because replacing one also removes the drawings beside it.
         self.formulas = [*body.select('script[type^="math/"]'), *body.iter_elements(_FORMULA_TAGS)]
         self.formulas += classes.containing(*_FORMULA_CLASSES) + _select(body, *_FORMULA_SOURCES)
+        self.formulas += [each for each in by_tag["object"] if "math" in (each.attr("data") or "")]
         self.tabs = roles + classes.containing("tab", "code-group", *site_markup.TAB_ROWS, unless="table")
         self.code = classes.containing(*_CODE_CLASSES, *site_markup.CODE_CANDIDATES)
         self.code += body.iter_elements(_CODE_TAGS)
         self.code += [each for each in by_tag["textarea"] + by_tag["font"] if each.matches(_CODE_FIELDS_AND_FONTS)]
         self.code += [each for each, style in styled if "monos" in style or "ouri" in style or "onsolas" in style]
         self.frames = [*body.iter_elements(_FRAME_TAGS), *_select(body, *site_markup.EMBEDS)]
-        self.marks = _select(body, *_MARKS)
+        self.marks = _select(body, 'a[href*="#"]:not([href="#"])', "button[popovertarget]")
+        self.marks += body.select(f"sup > button:is({_MARK_BUTTONS})") if by_tag["sup"] else []
         self.notes = classes.containing("note")
         self.popups = self.notes + classes.containing("tooltip", *site_markup.POPUP_NOTES)
         self.popups += body.select(site_markup.INLINE_NOTES.selector)

@@ -16,10 +16,10 @@ _BLOCKS = ",".join(sorted(BLOCK_TAGS))
 _STRUCK_STYLE = re.compile("line-through")
 _STRUCK_CLASS = re.compile(
     r"(?:^|\s)(?!no|un)[\w-]{0,60}(?:line-?through|strike-?(?:thr|out|d)|crossed-?out)[\w-]*(?:\s|$)"
-    r"|(?:^|\s)(?:text-|is-)?(?:strike|struck)(?:\s|$)"
+    r"|(?:^|\s)(?:text-|is-)?strike(?:\s|$)"
 )
 _KEEPS_BREAKS = re.compile(r"white-space(?:-collapse)?:\s*(?:pre|break-spaces)")
-_KEEPS_BREAKS_CLASS = re.compile(r"(?:^|\s)(?:[\w-]{0,20}pre-?(?:wrap|line)|whitespace-(?:pre|break-spaces))(?:\s|$)")
+_KEEPS_BREAKS_CLASS = re.compile(r"(?:^|\s)(?:[\w-]{0,20}pre(?:-?wrap|-line)|whitespace-(?:pre|break-spaces))(?:\s|$)")
 _NOT_BROKEN = ("pre", "code", "script", "style", "textarea", "table", "svg", "outfetch-")
 _MAX_STRUCK_CHARS = 300
 _MAX_WRAPPERS = 8
@@ -34,7 +34,7 @@ def restore_scripts(candidates: list[Element]) -> None:
 def struck_elements(styled: list[tuple[Element, str]], styles: StyleSheets) -> list[Element]:
     """The elements that a style or a class strikes through. `styled` has each element with a `style`, and that."""
     found = [element for element, style in styled if "line-through" in style]
-    found += styles.classes.containing("through", "strike", "struck", "crossed", where=_is_struck_class)
+    found += styles.classes.containing("through", "strike", "crossed", where=_is_struck_class)
     return found + [element for element, _, _ in styles.matching(_STRUCK_STYLE, _STRUCK_STYLE.search)]
 
 
@@ -59,7 +59,9 @@ def strike(struck: list[Element]) -> None:
 def elements_keeping_breaks(styled: list[tuple[Element, str]], styles: StyleSheets) -> list[Element]:
     """The elements in whose text a newline ends the line."""
     found = [element for element, style in styled if "white-space" in style and _KEEPS_BREAKS.search(style)]
-    found += styles.classes.containing("pre-", "prewrap", "preline", "whitespace-", where=_KEEPS_BREAKS_CLASS.search)
+    found += styles.classes.containing(
+        "pre-wrap", "pre-line", "prewrap", "whitespace-", where=_KEEPS_BREAKS_CLASS.search
+    )
     return found + [element for element, _, _ in styles.matching(_KEEPS_BREAKS, _KEEPS_BREAKS.search)]
 
 
