@@ -26,7 +26,7 @@ _NEXT_PAGE = frozenset(
     "następna strona,sonraki sayfa,nästa sida,trang sau,halaman berikutnya,الصفحة التالية".split(",")
 )
 _NEXT = _NEXT_PAGE | frozenset(
-    "next,more,older,older posts,older entries,load more,show more,more results,weiter,nächste,vor,"  # noqa: SIM905
+    "next,go to next page,more,older,older posts,older entries,load more,show more,more results,weiter,nächste,vor,"  # noqa: SIM905
     "suivant,suivante,siguiente,próxima,próximo,seguinte,successiva,successivo,avanti,volgende,nästa,neste,næste,"
     "seuraava,następna,następny,dalej,další,ďalej,következő,următoarea,înainte,sonraki,ileri,επόμενη,επόμενο,далее,"
     "дальше,следующая,след,вперёд,вперед,далі,наступна,следваща,sljedeća,التالي,بعدی,הבא,अगला,পরবর্তী,ถัดไป,tiếp,sau,"
@@ -72,12 +72,14 @@ def next_page(body: Element, head: Head, url: str | None, *, is_manual: bool, is
             return target
 
     # The link is an icon, or in a language that is not known.
-    holders = head.styles.classes.containing("next") + body.select("a[aria-label*=next i]")
+    holders = head.styles.classes.containing("next")
     icons = [each if each.tag == "a" else each.select_one("a") for each in holders[:_MAX_CANDIDATES]]
     for link in filter(None, icons):
         target, relations = page.follow(link)
         if relations & sure:
             return target
+    if is_article or is_manual:
+        return None
     with_numbers = [each for each in body.select("a[href*=page]") if _PAGE_NUMBER.search(each.attr("href") or "")]
     for link in with_numbers[:_MAX_CANDIDATES]:
         target, relations = page.follow(link)
@@ -131,8 +133,9 @@ def _labelled_links(body: Element) -> tuple[list[Element], list[Element]]:
     # This sees every link of the page, so most are ruled out by a few quick tests.
     for link in body.iter_elements("a"):
         text = link.text.strip()
-        if not text or len(text) > _MAX_LABEL_CHARS:
+        if len(text) > _MAX_LABEL_CHARS:
             continue
+        text = text or (link.attr("aria-label") or link.attr("title") or "-")[:_MAX_LABEL_CHARS]
         label = (text if text.isalpha() else text.strip(_ARROWS)).lower()
         if label in _NEXT:
             named.append(link)
@@ -147,7 +150,7 @@ def _labelled_links(body: Element) -> tuple[list[Element], list[Element]]:
 
 
 def _label(link: Element) -> str:
-    return " ".join(link.text.split()).strip(_ARROWS).lower()
+    return " ".join((link.text.strip() or link.attr("aria-label") or "").split()).strip(_ARROWS).lower()
 
 
 def _may_skip(link: Element) -> bool:

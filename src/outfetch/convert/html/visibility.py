@@ -30,6 +30,7 @@ _OVERLAY_NAME = re.compile(r"modal|dialog|popup|cookie|consent|menu")
 _MESSAGE_NAME = re.compile(r"error|alert|warn|success|fallback|support|offline|loading|toast|tip")
 _BODY_NAME = re.compile(r"content|article|body|post|entry|story|text|main")
 _ANIMATED_NAME = re.compile(r"animat|fade|reveal|lazy")
+_SHOWN_WHEN_EMPTY = frozenset(("img", "input", "br", "hr", "td", "th", "area"))
 _ARTICLE_TAGS = frozenset(("div", "section", "article", "main"))
 _NOT_PROSE_TAGS = frozenset(("a", "button", "h1", "h2", "nav", "header", "footer", "aside"))
 _MAX_NAME_CHARS = 300
@@ -45,7 +46,7 @@ _MAX_QUESTION_CHARS = 200
 def remove_unseen(body: Element, styles: StyleSheets, *, has_script: bool = False, is_rendered: bool = False) -> None:
     body.remove(_NEVER_TEXT)
     _show_empty_dates(body, styles.classes)
-    hidden = dict(_hidden_by_rules(styles)) | dict(_hidden_by_attributes(body, styles.classes))
+    hidden = dict(_hidden_by_rules(styles)) | _hidden_by_attributes(body, styles.classes)
     if not hidden:
         return
     panels = _Panels(body)
@@ -217,7 +218,7 @@ def _hidden_by_rules(styles: StyleSheets) -> Iterator[tuple[Element, Hiding]]:
 
 def _is_empty(element: Element) -> bool:
     """Many hidden elements are icons and placeholders, which have nothing to hide."""
-    return not len(element) and element.tag not in ("img", "input", "br", "hr", "td", "th", "area")
+    return not len(element) and element.tag not in _SHOWN_WHEN_EMPTY
 
 
 def _hiding_of_rule(declarations: str) -> tuple[Hiding, bool] | None:
@@ -226,25 +227,25 @@ def _hiding_of_rule(declarations: str) -> tuple[Hiding, bool] | None:
     return (hiding, hiding is Hiding.SWITCHED_OFF and "none" not in declarations) if hiding else None
 
 
-def _hidden_by_attributes(body: Element, classes: Classes) -> Iterator[tuple[Element, Hiding]]:
+def _hidden_by_attributes(body: Element, classes: Classes) -> dict[Element, Hiding]:
     # Pages repeat their attributes, and the parser copies those of an unclosed `<b>` into every later paragraph.
     by_style, by_classes = cache(hiding_of), cache(_hiding_of_classes)
+    found: dict[Element, Hiding | None] = {}
     # Each selector costs a pass over the page, so only the classes that it has are asked for.
-    selectors = [selector for part, selector in _SUSPECT_CLASSES.items() if classes.has(part)]
-    suspects = [*body.select("[hidden],[style]"), *body.iter_elements("noscript")]
-    for element in dict.fromkeys(suspects + (body.select(",".join(selectors)) if selectors else [])):
-        if _is_empty(element):
-            continue
-        hiding = None
-        if style := element.attr("style"):
-            has_no_font = "font-size:0" in style or "font-size: 0" in style
-            sizes_children = has_no_font and element.select_one("[class],[style*=font-size]") is not None
-            fades_in = "opacity" in style and element.matches(site_markup.FADING_IN.selector)
-            hiding = by_style(style, element.tag == "img", fades_in, sizes_children)
-        if not hiding and (element.tag == "noscript" or element.attr("hidden") not in (None, "until-found")):
-            hiding = Hiding.SWITCHED_OFF
-        if hiding := hiding or by_classes(element.attr("class") or ""):
-            yield element, hiding
+    if selectors := [selector for part, selector in _SUSPECT_CLASSES.items() if classes.has(part)]:
+        found = {element: by_classes(element.attr("class") or "") for element in body.select(",".join(selectors))}
+    for element in (*body.select("[hidden]:not([hidden=until-found])"), *body.iter_elements("noscript")):
+        found[element] = Hiding.SWITCHED_OFF
+    for element in body.select("[style]"):
+        # What is known of the element can only excuse a style, so most are settled without it.
+        if len(element) or element.tag in _SHOWN_WHEN_EMPTY:
+            style = element.attr("style") or ""
+            if by_style(style):
+                has_no_font = "font-size:0" in style or "font-size: 0" in style
+                sizes_children = has_no_font and element.select_one("[class],[style*=font-size]") is not None
+                fades_in = "opacity" in style and element.matches(site_markup.FADING_IN.selector)
+                found[element] = by_style(style, element.tag == "img", fades_in, sizes_children) or found.get(element)
+    return {element: hiding for element, hiding in found.items() if hiding and not _is_empty(element)}
 
 
 def _hiding_of_classes(classes: str) -> Hiding | None:
