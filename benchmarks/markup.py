@@ -5,7 +5,8 @@ right if its output has the patch's added and removed lines, each with its sign 
 
 Next pages. DATA is a folder of *.jsonl.xz files. On a thread or a list, `rel=next` is taken for the label. The page is
 read as it is, and again with every `rel` removed, so that only its pager is left. On a manual's page any next page is
-false. trafilatura has no such field, so the peer follows `rel=next`. Half of the sites are held out.
+false. trafilatura has no such field, so the peer follows `rel=next`. The sites are scored in two halves.
+Misses are listed for the first alone, so that the second can be held out from tuning.
 """
 
 import argparse

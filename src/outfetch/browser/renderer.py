@@ -132,6 +132,7 @@ class Renderer:
             body=body,
             cut=static.response.cut or shown.is_cut,
         )
+        document = replace(document, next_page=document.next_page or static.document.next_page)
         return Fetched(response, _with_scripts_run(masked_document(self._settings, named, document)), notes)
 
 

@@ -4,14 +4,14 @@ import contextlib
 import re
 
 from outfetch.errors import FetchError
-from outfetch.http.pool import Response, escape_url_bytes
+from outfetch.http.response_head import ResponseHead, escape_url_bytes
 from outfetch.urls.url import Url, parse_location
 
 _PARAMETER = r"""\s*+;\s*+([\w*-]++)\s*+(?:=\s*+("(?:[^"\\]|\\.)*+"|[^\s;,]*+))?"""
 _LINK = re.compile(rf"<([^<>]*+)>((?:{_PARAMETER})*+)")
 
 
-def next_page(response: Response, url: Url) -> str | None:
+def next_page(response: ResponseHead, url: Url) -> str | None:
     """The absolute target of the first `rel=next` link that is about this response and can be fetched."""
     for value in response.values(b"link"):
         for link in _LINK.finditer(escape_url_bytes(value)):

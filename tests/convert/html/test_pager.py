@@ -82,6 +82,7 @@ def test_an_unknown_language_is_read_by_the_address(path, href):
         ("/tides/", "<a rel=next href=/tides-2/>More about tides</a>"),
         ("/?p=123", "<link rel=next href='?p=124'>"),
         ("/?p=4123", "<a rel=next href='?p=4124'>Next</a>"),
+        ("/t/12", "<a href='/t/34?page=2'>Next</a>"),
         ("/post/4123", "<link rel=next href=/post/4124>"),
         ("/list?page=3", "<div class=pager><a href='?page=2'>2</a><b>3</b><a href='?page=3'>Next</a></div>"),
         ("/list?page=3", "<link rel=canonical href=/list><a href='?page=2'>Older</a>"),
@@ -96,6 +97,12 @@ def test_an_unknown_language_is_read_by_the_address(path, href):
 )
 def test_what_is_no_next_page(path, html):
     assert next_page(path, html) is None
+
+
+@pytest.mark.parametrize(("path", "href"), [("/", "/index_2.html"), ("/news/index_1.html", "/news/index_2.html")])
+def test_a_raised_number_needs_a_label_that_names_a_page(path, href):
+    assert next_page(path, f"<a href={href}>下一页</a>") == SITE + href
+    assert next_page(path, f"<a rel=next href={href}>Next</a>") is None
 
 
 def test_a_saved_page_is_placed_by_its_canonical_address():

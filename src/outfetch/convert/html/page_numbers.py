@@ -34,6 +34,8 @@ class Relation(Enum):
     """Nearly the same, with a greater page number or offset, or another cursor."""
     SUFFIXED = auto()
     """The same with a small number added, or raised by one beside an id. A series of posts may look so too."""
+    RAISED = auto()
+    """The same with a small number raised by one, as in `list_2.html`. Numbered posts look so too."""
     RELATED = auto()
     """It shares the page's id or most of its words."""
     OTHER = auto()
@@ -68,7 +70,6 @@ class Address:
         if self.page is None and (found := _PAGE_IN_PATH.search(subject)):
             self.page, subject = int(found[1]), subject.replace(found[0], "")
         self.words = [word for word in _TOKEN.findall(subject) if word not in _FILLERS]
-        self.is_bare = not self.words
 
     def relation_to(self, current: "Address") -> Relation:
         if self.site != current.site:
@@ -76,19 +77,22 @@ class Address:
         own, others = Counter(self.words), Counter(current.words)
         gained, lost = list((own - others).elements()), list((others - own).elements())
         shares_id = any(_is_id(word) for word in own & others)
-        is_related = shares_id or (len(lost) * 3 <= len(current.words) and not any(map(_is_id, lost)))
+        lost_words = [word for word in lost if not word.isdecimal()]
+        is_related = shares_id or (len(lost_words) * 3 <= len(current.words) and not any(map(_is_id, lost)))
         if not is_related:
             return Relation.OTHER
         if self._is_after(current):
             is_next = self.page == (1 if current.page is None else current.page) + 1
             if not gained and not lost:
                 return Relation.NEXT_NUMBER if is_next and not self.cursor else Relation.CONTINUES
-            if shares_id or not any(map(_is_id, gained)):
+            # A small number may be the id of another board or thread.
+            is_other = any(map(str.isdecimal, lost)) and any(map(str.isdecimal, gained))
+            if shares_id or not (is_other or any(map(_is_id, gained))):
                 return Relation.CONTINUES
             return Relation.RELATED
         if (self.page, self.offset) != (None, None) or not gained:
             return Relation.OTHER
-        return Relation.SUFFIXED if self._is_suffixed(gained, lost, shares_id) else Relation.RELATED
+        return self._by_unnamed_number(gained, lost, shares_id)
 
     def _is_after(self, current: "Address") -> bool:
         if self.page is not None and self.page != current.page:
@@ -97,16 +101,18 @@ class Address:
             return self.offset > (current.offset or 0)
         return self.cursor not in ("", current.cursor)
 
-    def _is_suffixed(self, gained: list[str], lost: list[str], shares_id: bool) -> bool:
+    def _by_unnamed_number(self, gained: list[str], lost: list[str], shares_id: bool) -> Relation:
         numbers = [word for word in gained if word.isdecimal() and len(word) < _MIN_ID_DIGITS]
         if len(numbers) != 1 or len(gained) > 2 or any(len(word) > 2 for word in gained if word not in numbers):
-            return False
+            return Relation.RELATED
         at = len(self.words) - 1 - self.words[::-1].index(numbers[0])
         if at and self.words[at - 1] in _DIVISIONS:
-            return False
-        if not lost:
-            return not self.is_bare and (int(numbers[0]) <= 2 or len(gained) == 2)
-        return shares_id and lost == [str(int(numbers[0]) - 1)]
+            return Relation.OTHER
+        if not lost and (int(numbers[0]) <= 2 or len(gained) == 2):
+            return Relation.SUFFIXED if len(self.words) > len(gained) else Relation.RAISED
+        if lost == [str(int(numbers[0]) - 1)]:
+            return Relation.SUFFIXED if shares_id else Relation.RAISED
+        return Relation.RELATED
 
 
 def _is_id(word: str) -> bool:

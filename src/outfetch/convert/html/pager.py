@@ -62,13 +62,14 @@ def next_page(body: Element, head: Head, url: str | None, *, is_manual: bool, is
         if Relation.CONTINUES in relations and (is_plain or not (is_article or _may_skip(link))):
             return target
         is_page = label in _NEXT_PAGE or (link in declared and (not label or label in _NEXT))
-        if Relation.SUFFIXED in relations and is_page and not is_manual:
+        is_raised = Relation.RAISED in relations and label in _NEXT_PAGE
+        if (is_raised or (Relation.SUFFIXED in relations and is_page)) and not is_manual:
             return target
 
     sure = {Relation.NEXT_NUMBER} if is_article else {Relation.NEXT_NUMBER, Relation.CONTINUES}
     for link in _after_current_number(numbered, page):
         target, relations = page.follow(link)
-        if relations & sure or (relations & {Relation.SUFFIXED, Relation.RELATED} and not is_manual):
+        if relations & sure or (relations & {Relation.SUFFIXED, Relation.RAISED, Relation.RELATED} and not is_manual):
             return target
 
     # The link is an icon, or in a language that is not known.
@@ -198,7 +199,7 @@ def _after_current(numbers: list[tuple[int, Element]], page: _Page, *, is_named:
     for (number, holder), (following, next_holder) in pairwise(numbers):
         link = next_holder.closest("a")
         if following == number + 1 and link is not None and _is_current(holder, page):
-            if is_named or page.follow(link)[1] - {Relation.OTHER, Relation.RELATED}:
+            if is_named or page.follow(link)[1] - {Relation.OTHER, Relation.RELATED, Relation.RAISED}:
                 yield link
             return
 

@@ -18,8 +18,11 @@ _COMMENT = re.compile(r"/\*[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/|\Z)")
 _CONDITION = re.compile(r"@(?!layer|media (?:only )?(?:screen|all) ?\{)[\w-][^{};@]*+\{")
 _PLAIN_SELECTOR = re.compile(r"([a-z0-9]*)([.#][A-Za-z_][\w-]*)", re.ASCII)
 _SHOWS = re.compile(r"display:(?!none)|visibility:visible|opacity:1|animation")
+_LAYOUT = re.compile(
+    r"(?<![\w-])(display|float|list-style(?:-type)?|(?:margin|padding)(?:-left|-right|-inline(?:-start|-end)?)?)"
+    r":([^;]{1,30})"
+)
 _MAX_NAMES = 20
-_MAX_DECLARATION_CHARS = 2000
 # Each name that is looked up costs a search of the sheets. Past this many characters in all, a name has no rules.
 _MAX_SEARCHED_CHARS = 200_000_000
 
@@ -79,10 +82,10 @@ class StyleSheets:
         return self._shown[name]
 
     def declared(self, element: Element) -> str:
-        """The declarations of an element's classes, and then of its `style`, in lower case and without spaces."""
+        """The layout that an element's classes declare, and then its `style`, in lower case and without spaces."""
         parts = [self._declared_for(name) for name in _names(element)[:_MAX_NAMES]] if self._plain else []
         if style := element.attr("style"):
-            parts.append("".join(style[:_MAX_DECLARATION_CHARS].lower().split()))
+            parts.append(_layout(style))
         return ";".join(parts)
 
     def _declared_for(self, name: str) -> str:
@@ -92,7 +95,7 @@ class StyleSheets:
                 for selectors, declarations in self._rules_naming(name, self._plain)
                 if any(name == each for _, each in _plain_selectors(selectors))
             )
-            self._declared[name] = "".join(text[-_MAX_DECLARATION_CHARS:].lower().split())
+            self._declared[name] = _layout(text)
         return self._declared[name]
 
     def _rules_naming(self, name: str, css: str) -> Iterator[tuple[str, str]]:
@@ -105,6 +108,12 @@ class StyleSheets:
                 selectors, declarations, end = _rule_at(css, at)
                 self._room -= 100 * (len(selectors) + len(declarations))
                 yield selectors, declarations
+
+
+def _layout(declarations: str) -> str:
+    """The last value of each property that parts words or numbers a list. So the result is short, whatever the rules."""
+    values = dict(_LAYOUT.findall("".join(declarations.lower().split())))
+    return ";".join([f"{name}:{value}" for name, value in values.items()])
 
 
 def _rule_at(css: str, at: int) -> tuple[str, str, int]:
