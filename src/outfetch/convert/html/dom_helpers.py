@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import islice
 
 from outfetch.convert.html import site_markup
@@ -30,6 +31,13 @@ class Classes:
             self._places[element.attr("class") or ""].append(place)
         self._distinct = list(self._places)
         self._all = "\0".join(self._distinct).lower()
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._names
+
+    @cached_property
+    def _names(self) -> frozenset[str]:
+        return frozenset(" ".join(self._distinct).split())
 
     def has(self, *parts: str) -> bool:
         """Whether any `class` has one of the lower-case `parts`."""

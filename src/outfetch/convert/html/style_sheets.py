@@ -61,7 +61,8 @@ class StyleSheets:
         end = 0
         while found := clue.search(self._lower, end):
             selectors, declarations, end = _rule_at(self._plain, found.start())
-            if (names := _plain_selectors(selectors)) and (result := effect(declarations.lower())):
+            names = [each for each in _plain_selectors(selectors) if each[1][0] == "#" or each[1][1:] in self.classes]
+            if names and (result := effect(declarations.lower())):
                 for tag, name in names:
                     effects.setdefault(name, {})[tag] = result
         if not effects:
@@ -111,7 +112,7 @@ class StyleSheets:
 
 
 def _layout(declarations: str) -> str:
-    """The last value of each property that parts words or numbers a list. So the result is short, whatever the rules."""
+    """The last value of each property that parts words or numbers a list, which is short whatever the rules."""
     values = dict(_LAYOUT.findall("".join(declarations.lower().split())))
     return ";".join([f"{name}:{value}" for name, value in values.items()])
 
