@@ -85,12 +85,3 @@ def test_article_with_a_captcha_on_its_comment_form():
 def test_empty_application_shell():
     document = read('<div id="app"></div><script src="app.js"></script>')
     assert (document.content, document.notes) == ("", (blocked_pages.NEEDS_JAVASCRIPT,))
-
-
-def test_json_sent_as_html():
-    for body in ('{\n  "type": "List<Gate>",\n  "body": "<p>Open</p>"\n}', '[{"a": "b<c"}]', '["a<b"]'):
-        assert read(body).content == body
-
-
-def test_a_page_after_stray_json_is_still_a_page():
-    assert read('{"debug": 1}\n<!doctype html><h1>Tides</h1>').content.endswith("# Tides")

@@ -58,8 +58,8 @@ def link(label: str, target: str) -> str:
 class InlineWriter:
     """Writes the text, emphasis, links, images and code inside one block, and collects the ids that it meets."""
 
-    def __init__(self, links: Links, plain: bool, address_chars: int, styles: StyleSheets) -> None:
-        self._styles = styles
+    def __init__(self, links: Links, plain: bool, address_chars: int, styles: StyleSheets | None = None) -> None:
+        self._styles = styles or StyleSheets([], Element("body"))
         self.links = links
         self.address_chars = address_chars
         """How many more characters the targets of links and images may take. Below zero, they are left out."""
