@@ -154,3 +154,9 @@ def test_text_reads_as_a_terminal_or_an_editor_shows_it(cli, tmp_path, saved, sh
     assert outfetch.read(saved.encode(), "text/plain", format="raw").content == saved
     (tmp_path / "a.txt").write_bytes(saved.encode())
     assert cli("read", tmp_path / "a.txt", "--format", "raw").stdout == shown
+
+
+@pytest.mark.parametrize("gap", ["", "\n"])
+def test_json_that_a_server_prints_ahead_of_its_page_does_not_hide_the_page(gap):
+    body = f'{{"cache": "miss"}}{gap}<!DOCTYPE html><title>Tides</title><p>High <b>water</b>'
+    assert "High **water**" in outfetch.read(body.encode(), "text/html").content

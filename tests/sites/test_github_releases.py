@@ -14,7 +14,7 @@ async def test_the_list_says_where_it_goes_on(sites):
     assert page.content.startswith(
         "# Releases of ana/tides\n\n## v32\n\n- Tag: v32\n\n**ana · 2026-03-04**\n\n#### Fixes"
     )
-    rest = await sites.fetch(page.notes[0].split()[-1])
+    rest = await sites.fetch(page.next_page)
     assert (page.content.count("Tag:"), rest.content.count("Tag:"), rest.notes) == (30, 2, [])
 
 

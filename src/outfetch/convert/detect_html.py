@@ -27,6 +27,8 @@ _JSON = re.compile(
     r"""(?:\)\]\}',?|(?:for ?\(;;\)|while ?\(1\));|(?:/\*\*/ ?)?[\w$.]{1,100}\()?\s*+"""
     r"""(?:\[\s*+)*+(?:\{\s*+["}]|(?<=[\[\s])(?:"|-?[\d.]++\s*+,))|"(?:[^"\\\n]|\\.)*+"\s*+\Z"""
 )
+# A server may print some JSON ahead of its page. No JSON string holds a line break.
+_PAGE_AFTER_JSON = re.compile(r"(?:^|[}\]])<(?:!doctype\s+html|html)[\s>]", re.IGNORECASE | re.MULTILINE)
 # What stands before the first tag where source code, data or Markdown only quotes it.
 _CODE = re.compile(
     r"""(?:[=(\[,+]|\breturn|\becho|["']:)\s*+[a-z]?["'`][^\n]{0,200}\Z|(?:[=(]|=>|\breturn)\s*+\Z|`|<\?(?:php|=)"""
@@ -53,7 +55,7 @@ def is_html(text: str, *, labelled: bool) -> bool:
     if not text or text.startswith("<!--"):  # Nothing but comments, as far as was looked.
         return labelled or not is_xml
     if _JSON.match(text):
-        return False
+        return labelled and bool(_PAGE_AFTER_JSON.search(text))
     # A server's warnings or a stray byte may stand before the page, but source code goes on after one that it quotes.
     page = _PAGE.search(text) if labelled else None
     if page and (text.rstrip().lower().endswith("</html>") or not _CODE.search(text[: page.start()])):

@@ -1,6 +1,7 @@
 """A GitHub repository's releases, or one of them."""
 
 import re
+from dataclasses import replace
 
 from outfetch.client.fetched_page import Fetched
 from outfetch.convert.document import Document, Format
@@ -32,8 +33,7 @@ async def read(api: Api, found: dict[str, str]) -> Fetched | None:
     following = None
     if github.next_address(response):
         following = f"https://github.com/{path}?page={(int(named[1]) if named else len(releases) // _PER_PAGE) + 1}"
-        api.notes.append(f"Older releases are at {following}")
-    return await api.write(write_list, found["repository"], releases)
+    return await api.write(write_list, found["repository"], releases, following)
 
 
 def write_one(url: str, format: Format, release: object) -> Document:
@@ -44,7 +44,7 @@ def write_one(url: str, format: Format, release: object) -> Document:
     return page.document(github.SITE, post.author, post.date)
 
 
-def write_list(url: str, format: Format, repository: str, releases: list[object]) -> Document:
+def write_list(url: str, format: Format, repository: str, releases: list[object], next_page: str | None) -> Document:
     page = PageWriter(url, format, f"Releases of {repository}")
     for release in releases:
         page.add(heading(2, _name(release)))
@@ -53,7 +53,7 @@ def write_list(url: str, format: Format, repository: str, releases: list[object]
         # A release for many platforms would bury the next one.
         many = linked(f"{len(assets):,} assets", text(release, "html_url"))
         page.add(bullets(map(_asset, assets)) if len(assets) <= _MOST_LISTED_ASSETS else many)
-    return page.document(github.SITE)
+    return replace(page.document(github.SITE), next_page=next_page)
 
 
 def _name(release: object) -> str:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from outfetch.convert.byline import byline
 from outfetch.convert.characters import one_line, without_invisible
 from outfetch.convert.document import Document, Format, Heading, with_bounded_outline
 from outfetch.convert.formats.common import MAX_CHARS, described, fenced
@@ -32,10 +33,9 @@ class Post(NamedTuple):
     """The author of the post that this replies to."""
 
     def byline(self) -> str:
-        votes = self.votes is not None and f"{self.votes} {'vote' if abs(self.votes) == 1 else 'votes'}"
-        parent = self.parent is not None and f"reply to {_name(self.parent)}"
-        parts = (_name(self.author), self.date, votes, self.is_accepted and "accepted", parent)
-        return " · ".join([part for part in parts if part])
+        votes = None if self.votes is None else str(self.votes)
+        parent = None if self.parent is None else _name(self.parent)
+        return byline(_name(self.author), self.date, votes, self.is_accepted, parent)
 
 
 class PageWriter:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 
+from outfetch.convert.byline import byline
 from outfetch.convert.html.blocks import Box
 
 UNSIGNED = "(unsigned)"
@@ -45,8 +46,6 @@ class Post:
 
     def byline(self) -> str:
         """The parts that the page gives. A post with none still gets a line, or it would read as the one before."""
-        votes = self.votes and f"{self.votes} {'vote' if self.votes in ('1', '-1') else 'votes'}"
         parent = self.replies_to or (self.parent and (self.parent.author or UNSIGNED))
         author = self.author or (None if self.date else UNSIGNED)
-        parts = (author, self.date, votes, self.is_accepted and "accepted", parent and f"reply to {parent}")
-        return " · ".join([part for part in parts if part])
+        return byline(author, self.date, self.votes, self.is_accepted, parent)
