@@ -41,6 +41,10 @@ class Page:
     """The response's, by lower-case name, without cookies and with secrets masked."""
     next_page: str | None = None
     """The absolute URL at which this thread, list or API result goes on. The page chose it."""
+    suggestions: list[str] = field(default_factory=list)
+    """After a 404 or 410, up to five URLs that the site lists and that resemble this one, best first."""
+    suggestion_titles: dict[str, str] = field(default_factory=dict)
+    """By URL, for the suggestions that the site's links name. They are the site's words."""
 
 
 @dataclass(frozen=True, slots=True)

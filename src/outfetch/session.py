@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
     from outfetch.crawl.service import CrawlService
     from outfetch.prompt.ask import Model
+    from outfetch.suggest.service import Suggester
 
 _log = logging.getLogger(__name__)
 
@@ -53,6 +54,7 @@ class Session:
         self._cache = PageCache(settings.cache_seconds)
         self._opened: tuple[asyncio.AbstractEventLoop, Loader] | None = None
         self._crawl_service: CrawlService | None = None
+        self._suggester: Suggester | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -71,7 +73,7 @@ class Session:
         loop = asyncio.get_running_loop()
         if self._opened is None or self._opened[0] is not loop:
             self._opened = (loop, Loader(self.settings, GuardedClient(self.settings, self._backend), self._cache))
-            self._crawl_service = None
+            self._crawl_service = self._suggester = None
         return self._opened[1]
 
     @property
@@ -113,7 +115,8 @@ class Session:
             if query.max_pages:
                 fetched, excerpt = await self.crawl_service.answer(target, query, deadline)
                 copy = query.copy if fetched.response.no_store and query.format == "links" else ""
-                return Result(_page(url, target, fetched, excerpt), query.format, excerpt.start, copy=copy)
+                result = Result(_page(url, target, fetched, excerpt), query.format, excerpt.start, copy=copy)
+                return await self._with_suggestions(result, target, fetched, query, deadline)
             fetched = await self.loader.load(target, query, deadline, before_hop=self.robots_check(target, deadline))
             loaded = time.monotonic()
             fetched, excerpt, format = await self._excerpt(
@@ -128,7 +131,8 @@ class Session:
         )
         excerpt = replace(excerpt, notes=[*fetched.notes, *fetched.document.notes, *excerpt.notes])
         copy = query.copy if fetched.response.no_store else ""
-        return Result(_page(url, target, fetched, excerpt), format, excerpt.start, copy)
+        result = Result(_page(url, target, fetched, excerpt), format, excerpt.start, copy)
+        return await self._with_suggestions(result, target, fetched, query, deadline)
 
     async def check(self, url: str) -> Verdict:
         target, deadline = _parse(url), Deadline()
@@ -146,6 +150,17 @@ class Session:
     def robots_check(self, url: Url, deadline: Deadline) -> BeforeHop | None:
         """The robots.txt check for a URL that the caller named, if `robots` is "always"."""
         return self.crawl_service.robots_check(url, deadline) if self.settings.robots == "always" else None
+
+    async def _with_suggestions(
+        self, result: Result, target: Url, fetched: Fetched, query: Query, deadline: Deadline
+    ) -> Result:
+        if fetched.status not in (404, 410) or not self.settings.suggest:
+            return result
+        from outfetch.suggest.service import Suggester
+
+        self._suggester = self._suggester or Suggester(self.loader, self.crawl_service)
+        findings = await self._suggester.suggest(target, fetched, deadline, fresh=query.fresh)
+        return result._replace(page=findings.added_to(result.page))
 
     async def _excerpt(
         self, target: Url, fetched: Fetched, query: Query, model: "Model | None", deadline: Deadline

@@ -98,6 +98,7 @@ def _show(page: Page, *, named: bool) -> None:
         terminal.show(f"==> {page.final_url} <==")
     status = [] if 200 <= page.status < 300 else [f"{page.final_url} answered with HTTP status {page.status}."]
     asked = [f"{name}: {shorten(value, 300)}" for name, value in login_headers(page.status, page.headers).items()]
-    show_content(page, status + asked + page.notes, page.next_page)
+    similar = [f"Similar page: {url} {page.suggestion_titles.get(url, '')}".rstrip() for url in page.suggestions]
+    show_content(page, status + asked + similar + page.notes, page.next_page)
     if named:
         terminal.show("")

@@ -140,6 +140,11 @@ class Frontier:
         )
 
 
+def is_contents_page(target: str) -> bool:
+    """Whether a path suggests a table of contents or an index."""
+    return _CONTENTS.search(target) is not None
+
+
 def is_side_page(target: str) -> bool:
     """Whether a path suggests release notes, a listing or another page that seldom answers."""
     return _SIDE_PAGE.search(target) is not None
@@ -151,7 +156,7 @@ def _terms(links: frozenset[Hits]) -> set[int]:
 
 def _kind(candidate: Candidate) -> float:
     """The priority that a page gets from its path. Indexes and sections' front pages link to many other pages."""
-    if _CONTENTS.search(candidate.key):
+    if is_contents_page(candidate.key):
         return CONTENTS
     if is_side_page(candidate.key):
         return SIDE_PAGE

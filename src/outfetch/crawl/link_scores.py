@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
 from outfetch.convert.html.link_list import MAX_CHARS, Link, absolute, link_list, markdown_links, page_links
@@ -13,6 +13,8 @@ from outfetch.crawl.scope import Scope, page_key, page_target
 from outfetch.crawl.sitemaps import parse_sitemap
 from outfetch.excerpts.find.link_text import label_hits, page_hits
 from outfetch.urls.url import Url
+
+ListKind = Literal["sitemap", "llms.txt", "page"]
 
 _MAX_SITEMAPS = 100
 _HTML = re.compile(rb"\W{0,100}(?:doctype html|html|head|title)\b[^\n]{0,200}>", re.IGNORECASE)
@@ -27,7 +29,7 @@ class PageScores(NamedTuple):
 
 
 class PageList(NamedTuple):
-    """What llms.txt or a sitemap holds."""
+    """What llms.txt, a sitemap or a page of contents holds."""
 
     links: str
     """To the pages in scope, packed."""
@@ -35,10 +37,13 @@ class PageList(NamedTuple):
     size: int
 
 
-def read_page_list(body: bytes, url: str, scope: Scope, is_sitemap: bool) -> PageList:
+def read_page_list(body: bytes, content_type: str | None, url: str, scope: Scope, kind: ListKind) -> PageList:
+    if kind == "page" and body:
+        found = page_links(body, content_type, url, body.decode(errors="replace"))
+        return PageList(pack_titled([*found, Link(url, "")], scope.origin), (), len(body))
     if _HTML.match(body):
         return PageList("", (), len(body))  # Many sites answer every path with their front page.
-    if is_sitemap:
+    if kind == "sitemap":
         urls, is_index, size = parse_sitemap(body)
         if is_index:
             # Only a few are read, and those of a large site are often named after its folders.
@@ -76,6 +81,11 @@ def pack(links: Iterable[Link], origin: str) -> str:
                 break
             lines[line] = None
     return "\n".join(lines)
+
+
+def pack_titled(links: Iterable[Link], origin: str) -> str:
+    """As `pack`, but the text is only ever a page's title. That of a link to a section becomes the context."""
+    return pack((Link(url, "", text) if "#" in url else Link(url, text) for url, text, _ in links), origin)
 
 
 def unpack(links: str) -> list[list[str]]:

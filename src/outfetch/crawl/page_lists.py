@@ -4,12 +4,15 @@ import contextlib
 import logging
 from collections.abc import AsyncIterator
 
-from outfetch.crawl.link_scores import PageList, read_page_list
+from outfetch.client.response_headers import is_no_store
+from outfetch.client.secret_headers import masked
+from outfetch.crawl.link_scores import ListKind, PageList, read_page_list
 from outfetch.crawl.politeness import Politeness
+from outfetch.crawl.robots import Robots
 from outfetch.crawl.scope import Scope
 from outfetch.crawl.sitemaps import MAX_BYTES
 from outfetch.errors import FetchError
-from outfetch.loader import Loader
+from outfetch.loader import BeforeHop, Loader
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import Url, parse_location
@@ -19,11 +22,14 @@ _log = logging.getLogger(__name__)
 
 MAX_FILES = 20
 MAX_TOTAL_BYTES = 20_000_000
-_ABSENT = PageList("", (), 0)
+ABSENT = PageList("", (), 0)
 
 
 class PageLists:
-    """Reads llms.txt and sitemaps for one crawl. `start` is its first page, and `named` the caller's URL."""
+    """Reads llms.txt and sitemaps for one crawl. `start` is its first page, and `named` the caller's URL.
+
+    `before_request` is awaited before each request, those for robots.txt too.
+    """
 
     def __init__(
         self,
@@ -34,6 +40,7 @@ class PageLists:
         start: Url,
         scope: Scope,
         fresh: bool,
+        before_request: BeforeHop | None = None,
     ) -> None:
         self._loader = loader
         self._politeness = politeness
@@ -42,12 +49,16 @@ class PageLists:
         self._start = start
         self._scope = scope
         self._fresh = fresh
+        self._before_request = before_request
         self.cut = False
         """Whether a limit left some of them unread."""
 
+    async def robots(self) -> Robots:
+        return await self._politeness.robots(self._start, self._named, self._before_request)
+
     async def llms_txt(self, ends: float) -> AsyncIterator[PageList]:
         for url in self._usual_places("llms.txt"):
-            yield await self._page_list(url, ends, is_sitemap=False)
+            yield await self.read(url, "llms.txt", ends)
 
     async def sitemaps(self, declared: tuple[str, ...], ends: float) -> AsyncIterator[PageList]:
         """Those that robots.txt declares, or else the usual ones. A manual often has its own, in its folder."""
@@ -61,7 +72,7 @@ class PageLists:
                 return
             url = waiting.pop(0)
             seen.add(url)
-            page_list = await self._page_list(url, ends, is_sitemap=True)
+            page_list = await self.read(url, "sitemap", ends)
             size += page_list.size
             self.cut |= page_list.size >= MAX_BYTES
             yield page_list
@@ -78,41 +89,49 @@ class PageLists:
                 urls.append(parse_location(location, self._start))
         return urls
 
-    async def _page_list(self, url: Url, ends: float, *, is_sitemap: bool) -> PageList:
-        key = (url.resource, self._scope, self._named.origin)
+    async def read(self, url: Url, kind: ListKind, ends: float) -> PageList:
+        """One list, which is empty if it cannot be had. Raises MustWait."""
+        key = (url.resource, kind, self._scope, self._named.origin)
         if not self._fresh and (kept := self._cache.get(key)):
             return kept
         try:
-            body, base, lasting = await self._download(url, ends)
+            body, content_type, base, lasting = await self._download(url, kind, ends)
             # Compressed, a small body may be a large one.
             size = len(body) * (1000 if body.startswith(b"\x1f\x8b") else 1)
-            page_list = await offload(read_page_list, body, base.resource, self._scope, is_sitemap, size=size)
+            page_list = await offload(read_page_list, body, content_type, base.resource, self._scope, kind, size=size)
         except FetchError as error:
             _log.debug("%s: a list of pages was not read: %s", url.origin, error.code)
-            return _ABSENT
+            return ABSENT
         if lasting:
             self._cache.put(key, page_list, 2 * len(page_list.links) + 2 * sum(map(len, page_list.sitemaps)))
         return page_list
 
-    async def _download(self, url: Url, ends: float) -> tuple[bytes, Url, bool]:
-        """The body, the URL that gave it, and whether asking again would give the same."""
+    async def _download(self, url: Url, kind: ListKind, ends: float) -> tuple[bytes, str | None, Url, bool]:
+        """The body, its type, the URL that gave it, and whether asking again would give the same."""
         hops = 0
 
         async def before_hop(hop: Url) -> None:
             nonlocal hops
             hops += 1
             if hops > 1:
-                await self._politeness.check(hop, self._named)
+                await self._politeness.check(hop, self._named, self._before_request)
                 await self._politeness.limiter(hop).wait(ends)
+            if self._before_request:
+                await self._before_request(hop)
 
-        await self._politeness.check(url, self._named)
+        await self._politeness.check(url, self._named, self._before_request)
         limiter, deadline = self._politeness.limiter(url), Deadline()
+        follower = self._loader.follower(deadline, initiator=self._named, before_hop=before_hop)
         async with (
             limiter.turn(ends),
             deadline.enforce(self._loader.settings.timeout / 2),
-            self._loader.follower(deadline, initiator=self._named, before_hop=before_hop).open(url) as opened,
+            follower.open(url, accept="text/html, */*;q=0.8" if kind == "page" else "*/*") as opened,
         ):
             paused = limiter.back_off_if_asked(opened.status, opened.retry_after)
             # A short error page is read too, which keeps the connection.
             body = await opened.body.first(MAX_BYTES if opened.status == 200 else 65536)
-        return body[:MAX_BYTES] if opened.status == 200 else b"", opened.url, opened.status < 500 and not paused
+        body, lasting = body[:MAX_BYTES] if opened.status == 200 else b"", opened.status < 500 and not paused
+        if kind == "page" and body:
+            body = masked(self._loader.settings, self._named, body)
+            lasting = not is_no_store(opened.response)
+        return body, opened.content_type, opened.url, lasting

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 
 from outfetch.crawl.robots import MAX_BYTES, Robots, allows, parse_robots
 from outfetch.errors import Code, FetchError
-from outfetch.loader import Loader
+from outfetch.loader import BeforeHop, Loader
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.deadline import Deadline
 from outfetch.urls.url import Url
@@ -106,32 +106,35 @@ class Politeness:
         self._limiters.put(url.name, limiter, 0)
         return limiter
 
-    async def check(self, url: Url, named: Url) -> None:
-        """Raises Forbidden unless robots.txt allows `url`. `named` is the URL that the caller named."""
+    async def check(self, url: Url, named: Url, before_hop: BeforeHop | None = None) -> None:
+        """Raises Forbidden unless robots.txt allows `url`.
+
+        `named` is the URL that the caller named. `before_hop` is awaited before each request for robots.txt.
+        """
         if url.target == "/robots.txt":
             return
-        rules = (await self.robots(url, named)).rules
+        rules = (await self.robots(url, named, before_hop)).rules
         if not await offload(allows, rules, url.resource, size=len(rules)):
             _log.debug("%s: robots.txt forbids a page", url.origin)
             raise Forbidden(f"The robots.txt of {url.origin} forbids this page. Use another source.")
 
-    async def robots(self, url: Url, named: Url) -> Robots:
+    async def robots(self, url: Url, named: Url, before_hop: BeforeHop | None = None) -> Robots:
         """The rules of `url`'s origin. Raises Forbidden if the server may have some and did not give them."""
         async with self._reading.setdefault(url.origin, asyncio.Lock()):
             robots = self._robots.get(url.origin)
             if robots is None:
-                robots = await self._read(url._replace(target="/robots.txt", fragment=""), named)
+                robots = await self._read(url._replace(target="/robots.txt", fragment=""), named, before_hop)
                 self._robots.put(url.origin, robots, 2 * len(robots.rules))
                 self.limiter(url).mark()
         self.limiter(url).crawl_delay = robots.crawl_delay
         return robots
 
-    async def _read(self, url: Url, named: Url) -> Robots:
+    async def _read(self, url: Url, named: Url, before_hop: BeforeHop | None) -> Robots:
         deadline, unread = Deadline(), f"The robots.txt of {url.origin} could not be read"
         try:
             async with (
                 deadline.enforce(self._loader.settings.timeout / 2),
-                self._loader.follower(deadline, initiator=named).open(url) as opened,
+                self._loader.follower(deadline, initiator=named, before_hop=before_hop).open(url) as opened,
             ):
                 body = await opened.body.first(MAX_BYTES + 1) if opened.status < 300 else b""
             if opened.status != 429 and opened.status < 500:

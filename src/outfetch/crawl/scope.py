@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 from outfetch.urls.url import MAX_URL_CHARS, Url
 
-_DEFAULT_PAGE = re.compile(r"/(?:(?:index|default)\.(?:x?html?|php|aspx?))?$")
+# default.html is not among them: in Django's manual it is a page beside index.html.
+_DEFAULT_PAGE = re.compile(r"/(?:index\.(?:x?html?|php|aspx?)|default\.(?:htm|aspx?))?$")
 _TRACKING = re.compile(r"(?:utm_\w+|[a-z]*clid|_ga|_gl|spm|highlight|ref|phpsessid|jsessionid)(?:=|$)", re.IGNORECASE)
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|svg|webp|avif|ico|bmp|tiff?|mp[34]|webm|ogg|wav|mov|avi|css|m?js|map|woff2?|[ot]tf|eot|wasm"

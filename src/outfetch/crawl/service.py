@@ -11,7 +11,7 @@ from outfetch.crawl.link_scores import PageList, site_map
 from outfetch.crawl.page_lists import PageLists
 from outfetch.crawl.page_loader import PageLoader, new_cache
 from outfetch.crawl.politeness import Forbidden, Politeness
-from outfetch.crawl.scope import scope_of
+from outfetch.crawl.scope import Scope, scope_of
 from outfetch.crawl.search import search
 from outfetch.errors import FetchError, UsageError
 from outfetch.excerpts.dispatch import take_excerpt
@@ -33,7 +33,7 @@ class CrawlService:
     def __init__(self, loader: Loader, settings: Settings) -> None:
         self._loader = loader
         self._settings = settings
-        self._politeness = Politeness(loader)
+        self.politeness = Politeness(loader)
         self._pages = new_cache(settings.cache_seconds)
         self._page_lists: Cache[PageList] = Cache(settings.cache_seconds, 16_000_000)
         self._maps: Cache[tuple[Fetched, Document]] = Cache(settings.cache_seconds, 16_000_000)
@@ -46,17 +46,22 @@ class CrawlService:
             await self._loader.client.check(url, deadline)
             deadline.doing = f"reading the robots.txt of {url.authority}"
             try:
-                await self._politeness.check(url, named)
+                await self.politeness.check(url, named)
             except Forbidden as error:
                 advice = 'The setting robots = "always" applies it to pages that you name.'
                 raise FetchError(error.code, f"{error.message} {advice}") from None
 
         return before_hop
 
+    def page_lists(self, named: Url, start: Url, before_request: BeforeHop, *, fresh: bool) -> PageLists:
+        """A reader of the lists of `start`'s whole site, which shares the crawls' cache and politeness."""
+        scope = Scope(start.origin, "/")
+        return PageLists(self._loader, self.politeness, self._page_lists, named, start, scope, fresh, before_request)
+
     async def crawl(self, named: Url, query: Query, max_pages: int, deadline: Deadline, *, timed: bool) -> Crawl:
         """Starts a crawl, and reads its first page within `deadline`. If `timed`, the whole crawl keeps to it."""
         timeout = self._settings.timeout
-        page_loader = PageLoader(self._loader, self._politeness, self._pages, named, replace(query, start=0))
+        page_loader = PageLoader(self._loader, self.politeness, self._pages, named, replace(query, start=0))
         always = self._settings.robots == "always"
         first = await page_loader.first(deadline, self.robots_check(named, deadline) if always else None)
         start = first.fetched.url
@@ -64,8 +69,8 @@ class CrawlService:
         plan = Plan(named, scope, query.find, max_pages, timeout)
         if timed:
             plan = plan._replace(page_seconds=timeout / 2, ends=deadline.ends - min(_RANKING_SECONDS, timeout / 3))
-        page_lists = PageLists(self._loader, self._politeness, self._page_lists, named, start, scope, query.fresh)
-        return Crawl(plan, first, page_loader, page_lists, self._politeness)
+        page_lists = PageLists(self._loader, self.politeness, self._page_lists, named, start, scope, query.fresh)
+        return Crawl(plan, first, page_loader, page_lists, self.politeness)
 
     async def answer(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt]:
         """The first page, and the site's passages or map as an excerpt, which carries all the call's notes."""

@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from outfetch.doctor import findings
 from outfetch.doctor.findings import Finding
@@ -30,7 +30,7 @@ class Diagnosis:
 
 
 async def diagnose(urls: Sequence[Url], settings: Settings) -> Diagnosis:
-    async with Session(settings) as session:
+    async with Session(replace(settings, suggest=False)) as session:
         hosts = await asyncio.gather(*(examine(url, session) for url in urls))
         client, network = session.client, session.client.local_network()
         found = [

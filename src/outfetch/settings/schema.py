@@ -94,6 +94,7 @@ class Settings:
     robots: Literal["crawl", "always"] = _setting(
         "crawl", values.choice("crawl", "always"), "obey robots.txt for pages that you did not name (crawl), or always"
     )
+    suggest: bool = _setting(True, values.boolean, "after a 404 or 410, look for similar pages that the site lists")
     cache_seconds: float = _setting(300.0, values.seconds(zero=True), "how long pages stay in memory")
 
     @classmethod
