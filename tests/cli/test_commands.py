@@ -19,7 +19,7 @@ from tests.support import manual
 COMMAND = [sys.executable, "-m", "outfetch"]
 FIELDS = (
     "url final_url status content_type title content truncated total_chars next_start outline route assurance notes "
-    "author published site language rendered age headers next_page"
+    "author published site language rendered age headers next_page suggestions suggestion_titles"
 )
 
 
@@ -105,7 +105,7 @@ def test_read(cli, tmp_path):
     cut = json.loads(cli("read", tmp_path / "notes.TXT", "--json", "--max-bytes", "5").stdout)
     assert (cut["content"], cut["truncated"]) == ("<b>as", True)
     of_a_fetch = {"url", "final_url", "status", "route", "assurance", "rendered", "age", "headers"}
-    assert cut.keys() == set(FIELDS.split()) - of_a_fetch
+    assert cut.keys() == set(FIELDS.split()) - of_a_fetch - {"suggestions", "suggestion_titles"}
 
 
 def test_the_next_page_is_one_line_beside_the_content(cli, tmp_path):

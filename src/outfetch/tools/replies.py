@@ -97,7 +97,7 @@ def _footer(result: Result, query: Query, outline: list[str]) -> str:
 
 def _after_status(page: Page) -> list[str]:
     """What to do about an error page of which nothing more is known."""
-    if page.status in (404, 410):
+    if page.status in (404, 410) and not page.suggestions:
         return ['Do not guess another URL: fetch a page that exists, with format="links" or with find and max_pages.']
     return ["Try again later, or use another source."] if page.status >= 500 or page.status == 429 else []
 
