@@ -10,7 +10,8 @@ a sitemap at the root. The folders above a manual have one link, to its front pa
 page has no links. Every guess starts with no list or page in the cache.
 
 The guesses in wrong_urls.tsv are model-labelled. A model wrote each, and the page that it meant, from memory. The
-SQLAlchemy, CMake and Postfix manuals were not used in tuning.
+SQLAlchemy and Postfix manuals were not used in tuning. SQLite and CMake were held out at first, and each scored about
+20% with no sitemap until the search opened one more kind of page, so a manual of a new shape may do as badly.
 """
 
 import argparse
@@ -36,7 +37,7 @@ MANUALS = {
     "cmake": ("cmake-data/html", "/cmake/help/v3.25/"),
     "postfix": ("postfix/html", "/"),
 }
-HELD_OUT = ("sqlalchemy", "cmake", "postfix")
+HELD_OUT = ("sqlalchemy", "postfix")
 GUESSES = Path(__file__).with_name("wrong_urls.tsv")
 
 

@@ -15,13 +15,13 @@ from outfetch.urls.url import Url
 _MAX_HUBS = 4
 # A table of contents is more use opened than suggested, unless it has the very name.
 _SAME_NAME = 0.9
-# In a flat manual these list every page. The other kinds of contents list terms, or only further indexes.
+# These list every page. The other kinds of contents list some, or only further indexes.
 _FULL_CONTENTS = re.compile(r"/(?:contents|toc|sitemap|doclist|bookindex)\b")
 # What a project's front page links to, where it lists few pages itself.
 _MANUAL = re.compile(
     r"/(?:docs?|documentation|manual|reference|guides?|handbook|api|learn)(?:/|/index\.html|\.html?)?$"
 )
-_NO_CONTENTS = re.compile(r"(?:faq|/genindex|/all)(?:\.html?)?$")
+_NO_CONTENTS = re.compile(r"(?:faq|/all)(?:\.html?)?$")
 
 
 class Source(NamedTuple):
@@ -130,7 +130,8 @@ def _hubs(missing: str, pages: list[Listed]) -> list[str]:
         if any(is_language(folder) and folder != "en" for folder in strangers):
             continue
         if is_contents:
-            promise = 0.7 if _FULL_CONTENTS.search(target) else 0.5
+            # A large Sphinx manual's genindex only links to its letters.
+            promise = 0.7 if _FULL_CONTENTS.search(target) else 0.45 if path.name == "genindex" else 0.5
         elif is_version(path.name) or path.name == "en":
             promise = 0.4 if versioned else 0.3
         else:
