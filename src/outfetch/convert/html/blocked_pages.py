@@ -9,13 +9,16 @@ if TYPE_CHECKING:  # Plain text is read without the HTML parser.
     from outfetch.convert.html.parsing import Head
 
 EMPTY_BODY = "The body is empty."
-NO_TEXT = "The page has no readable text."
+NO_TEXT = 'The page has no readable text. format="raw" gives its source.'
 CHALLENGE = (
     "This is a bot challenge page, not the content: the site wants proof that the visitor is human. "
-    "Open it in a browser, or use another source."
+    "Use another source, or ask the user to open it in a browser."
 )
-LOGIN_WALL = "The page asks the visitor to log in or subscribe, so its content may be missing."
-NEEDS_JAVASCRIPT = "The page needs JavaScript, which was not run, so its content may be missing."
+LOGIN_WALL = (
+    "The page asks the visitor to log in or subscribe, so its content may be missing. "
+    "If it is, use another source, or ask the user for the text."
+)
+NEEDS_JAVASCRIPT = "The page needs JavaScript, which was not run, so its content may be missing. Try it with render."
 
 MAX_CHARS = 1200
 """A page that says more than this is content, whatever it mentions."""
