@@ -9,10 +9,11 @@ from outfetch.browser.errors import no_screenshot
 from outfetch.client.fetched_page import Fetched, read_response
 from outfetch.client.redirects import RedirectFollower
 from outfetch.client.response_headers import refresh_target
-from outfetch.convert.document import FORMATS, Format
+from outfetch.convert.document import FORMATS, Document, Format
 from outfetch.convert.picture import check_drawable
 from outfetch.convert.registry import HTML
 from outfetch.convert.run import read_async
+from outfetch.convert.scope import named_page
 from outfetch.errors import UsageError
 from outfetch.excerpts.excerpt import Query
 from outfetch.network.guarded_client import GuardedClient
@@ -85,6 +86,8 @@ class Loader:
                 self._cache.drop(key._replace(format=format))
                 self._cache.drop(rendering._replace(format=format))
         static = self._cache.get(key, query)
+        if static and _lacks_page(static.document, named_page(url.fragment)):
+            static = None
         if static is None or (mode == "always" and static.document.content_type == "text/markdown"):
             static = await self._fetch(url, query.format, deadline, initiator, before_hop, html_first=mode == "always")
             self._cache.put(key, static)
@@ -130,7 +133,15 @@ class Loader:
         html_first: bool,
     ) -> Fetched:
         follower = self.follower(deadline, initiator=initiator, before_hop=before_hop)
-        read_page = partial(self._read, follower, url._replace(fragment=""), format, deadline, html_first=html_first)
+        read_page = partial(
+            self._read,
+            follower,
+            url._replace(fragment=""),
+            format,
+            deadline,
+            html_first=html_first,
+            first_page=named_page(url.fragment),
+        )
         # A crawl follows the links of the page itself.
         if format in ("markdown", "text") and initiator is None and (route := route_for(url, rendering=html_first)):
             await self.client.check(url, deadline)
@@ -138,7 +149,14 @@ class Loader:
         return await read_page()
 
     async def _read(
-        self, follower: RedirectFollower, url: Url, format: Format, deadline: Deadline, *, html_first: bool = False
+        self,
+        follower: RedirectFollower,
+        url: Url,
+        format: Format,
+        deadline: Deadline,
+        *,
+        html_first: bool = False,
+        first_page: int = 1,
     ) -> Fetched:
         """Get and convert the page, and then the next if it only refreshes to that."""
         # A site's Markdown version of a page may omit content, so it is not asked for where the whole page is wanted.
@@ -146,7 +164,7 @@ class Loader:
         while True:
             response = await follower.get(url, accept)
             with follower.naming_source():
-                fetched = await read_response(response, format, self.settings, follower.named, deadline)
+                fetched = await read_response(response, format, self.settings, follower.named, deadline, first_page)
             if not (target := refresh_target(response.head, response.url, fetched.document)):
                 return fetched
             url = follower.refresh_to(target)
@@ -174,6 +192,12 @@ class Loader:
 
             self._renderer = Renderer(self.client, self.settings)
         return self._renderer
+
+
+def _lacks_page(document: Document, number: int) -> bool:
+    """Whether it is a PDF whose reading stopped short of that page."""
+    is_cut = document.cut and document.content_type == "application/pdf"
+    return is_cut and f"page={number}" not in document.anchors
 
 
 def _wants_browser(static: Fetched, mode: str) -> bool:

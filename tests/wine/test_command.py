@@ -40,7 +40,6 @@ def test_a_pdf(outfetch, net):
     net.origin.routes["/a.pdf"] = Reply(make_pdf(["High water is at noon."]), content_type="application/pdf")
     done = outfetch("https://example.com/a.pdf")
     assert "High water is at noon." in done.stdout, done.stderr
-    assert "install Microsoft's Visual C++ Redistributable" in done.stderr
 
 
 def test_an_office_file_with_a_chinese_name(outfetch, tmp_path):

@@ -19,6 +19,7 @@ from outfetch.convert.document import Document
 from outfetch.convert.limits import Readable, limit_for, readable
 from outfetch.convert.registry import HTML, OFFICE, OFFICE_TYPES
 from outfetch.convert.run import read_async
+from outfetch.convert.scope import named_page
 from outfetch.errors import UsageError
 from outfetch.excerpts.dispatch import FROM_FULL, document_to_search, take_excerpt
 from outfetch.excerpts.excerpt import Excerpt, Query
@@ -138,7 +139,7 @@ async def _read(file: Readable, url: Url | None, query: Query, seconds: float) -
     )
     fragment = url.fragment if url else ""
     async with deadline.enforce(seconds):
-        main = await convert(format=query.format)
+        main = await convert(format=query.format, first_page=named_page(fragment))
         if main.image:
             raise detect_type.not_text(main.content_type)
         document = await document_to_search(main, query, fragment, partial(convert, format="full"), deadline)

@@ -43,7 +43,7 @@ class Fetched(NamedTuple):
 
 
 async def read_response(
-    response: Received, format: Format, settings: Settings, named: Url, deadline: Deadline
+    response: Received, format: Format, settings: Settings, named: Url, deadline: Deadline, first_page: int = 1
 ) -> Fetched:
     """Convert the body, and mask each echo of the secrets for `named`, the URL that the caller gave."""
     url, reader, stopwatch = response.url, response.reader, Stopwatch()
@@ -56,7 +56,13 @@ async def read_response(
     else:
         as_text: Format = "full" if format == "image" else format
         read = await read_async(
-            body, response.content_type, url.resource, format=as_text, deadline=deadline, reader=reader
+            body,
+            response.content_type,
+            url.resource,
+            format=as_text,
+            deadline=deadline,
+            reader=reader,
+            first_page=first_page,
         )
     log.debug("%s: read as %s in %d ms", url.authority, format, stopwatch.ms)
     if following := link_header.next_page(response.head, url):

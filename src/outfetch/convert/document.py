@@ -48,7 +48,7 @@ class Document:
     partial: bool = False
     """Whether `full` has text that this content lacks."""
     cut: bool = False
-    """Whether the text passed a limit, so that its end is missing."""
+    """Whether the text passed a limit or the deadline, so that some of it is missing."""
     needs_script: bool = False
     """Whether the page shows little until its JavaScript runs."""
     next_page: str | None = None

@@ -9,6 +9,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple
 
 from outfetch.convert.document import Document, Format
+from outfetch.convert.scope import Scope
 
 OFFICE_TYPES = {
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
@@ -46,6 +47,7 @@ class Source(NamedTuple):
     media: str
     url: str | None
     format: Format
+    scope: Scope
 
 
 class Reader(NamedTuple):
@@ -86,7 +88,7 @@ HTML = Reader(
 PDF = Reader(
     "PDF",
     "outfetch.convert.formats.pdf.reader",
-    lambda module, source: module.read_pdf(source.body, source.format),
+    lambda module, source: module.read_pdf(source.body, source.format, source.scope),
     types=r".*pdf",
     signature=rb"%PDF-",
     size=Size.FILE,

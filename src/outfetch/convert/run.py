@@ -1,6 +1,9 @@
 """Bytes to a document: check the arguments, choose where the body's reader runs, and run it."""
 
+import math
+import time
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from types import SimpleNamespace
 
@@ -12,6 +15,7 @@ from outfetch.convert.html.blocked_pages import EMPTY_BODY
 from outfetch.convert.limits import readable
 from outfetch.convert.picture import check_drawable, draw_pdf
 from outfetch.convert.registry import HTML, IMAGE, Reader, Source
+from outfetch.convert.scope import OCR_MEMORY_BYTES, NeedsOcr, Scope, named_page
 from outfetch.errors import UsageError
 from outfetch.runtime.deadline import Deadline
 from outfetch.workers.offload import INLINE_BYTES, offload
@@ -41,7 +45,12 @@ def read(
     if reader.binary:
         from outfetch.workers.pool import call_in_worker
 
-        document = call_in_worker(read_here, *arguments, seconds=_BLOCKING_SECONDS, subject=reader.name)
+        scope = Scope(named_page((url or "").partition("#")[2]), time.monotonic() + _BLOCKING_SECONDS)
+        call = partial(call_in_worker, read_here, *arguments, seconds=_BLOCKING_SECONDS, subject=reader.name)
+        try:
+            document = call(scope)
+        except NeedsOcr:
+            document = call(scope._replace(ocr=True), memory=OCR_MEMORY_BYTES)
     else:
         document = read_here(*arguments)
     return replace(document, notes=(note, *document.notes)) if note else document
@@ -55,17 +64,19 @@ async def read_async(
     format: Format = "markdown",
     deadline: Deadline | None = None,
     reader: Reader | None = None,
+    first_page: int = 1,
 ) -> Document:
     """As `read`, but where a cancellation or the caller's deadline stops it. An image is returned, not refused.
 
-    `reader` is the body's, if the caller has chosen it already.
+    `reader` is the body's, if the caller has chosen it already. A PDF is read from `first_page` on.
     """
     _check_arguments(body, format)
     reader = reader or reader_for(content_type, body, url)
     if reader is IMAGE:
         return read_here(body, content_type, url, "raw", reader)
     only_decodes = format == "raw" or (not reader.module and format != "links")
-    return await offload(
+    run = partial(
+        offload,
         read_here,
         *(body, content_type, url, format, reader),
         size=len(body),
@@ -74,10 +85,20 @@ async def read_async(
         subject=reader.name,
         module=reader.module or None,
     )
+    scope = Scope(first_page, deadline.ends if deadline else math.inf)
+    try:
+        return await run(scope)
+    except NeedsOcr:
+        return await run(scope._replace(ocr=True), memory=OCR_MEMORY_BYTES)
 
 
 def read_here(
-    body: bytes, content_type: str | None, url: str | None, format: Format, reader: Reader | None = None
+    body: bytes,
+    content_type: str | None,
+    url: str | None,
+    format: Format,
+    reader: Reader | None = None,
+    scope: Scope | None = None,
 ) -> Document:
     """Convert in this thread."""
     reader, media = reader or reader_for(content_type, body, url), media_type(content_type)
@@ -87,7 +108,7 @@ def read_here(
     if format == "links":
         from outfetch.convert.html.link_list import as_links
 
-        return as_links(read_here(body, content_type, url, "full", reader), body, content_type, url, reader)
+        return as_links(read_here(body, content_type, url, "full", reader, scope), body, content_type, url, reader)
     text = ""
     if not reader.binary:
         from outfetch.convert.decode import decode
@@ -100,7 +121,7 @@ def read_here(
             return Document(text, content_type=media)
         if reader is not HTML:  # HTML's reader drops them from the text that it keeps.
             text = with_line_feeds(without_escapes(without_tags(text)))
-    source = Source(body, text, media, url, format)
+    source = Source(body, text, media, url, format, scope or Scope())
     document = reader.read(import_module(reader.module), source) if reader.module else None
     document = with_bounded_outline(document) if document else Document(text, content_type=media)
     return replace(document, notes=(*document.notes, GARBLED)) if text and is_garbled(document.content) else document

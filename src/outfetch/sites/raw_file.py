@@ -1,6 +1,7 @@
 """A file's page on a code host, from the file's raw form."""
 
 from outfetch.client.fetched_page import Fetched, read_response
+from outfetch.convert.scope import named_page
 from outfetch.page_cache import HTML_TYPES
 from outfetch.sites.api import Api
 from outfetch.urls.code_hosts import raw_form
@@ -12,7 +13,8 @@ _GIST_NOTE = 'This is the first file of the gist, read from its raw form. format
 async def read(api: Api, found: dict[str, str]) -> Fetched | None:
     raw = raw_form(api.page)
     assert raw
-    file = await read_response(await api.get_file(raw.resource, "*/*"), api.format, api.settings, raw, api.deadline)
+    response = await api.get_file(raw.resource, "*/*")
+    file = await read_response(response, api.format, api.settings, raw, api.deadline, named_page(api.page.fragment))
     # A raw form is never served as HTML, and a sign-in page is.
     if file.document.content_type in HTML_TYPES:
         return None

@@ -28,6 +28,7 @@ async def offload(
     deadline: Deadline | None = None,
     subject: str = "page",
     module: str | None = None,
+    memory: int | None = None,
 ) -> T:
     """`function(*arguments)`, on the event loop if `size`, the input's bytes or characters, is at most `inline`.
 
@@ -40,4 +41,6 @@ async def offload(
             return await in_thread(function, *arguments)
     from outfetch.workers.pool import run_in_worker  # A command that reads one page seldom needs the pool.
 
-    return await run_in_worker(function, *arguments, size=size, deadline=deadline, subject=subject, module=module)
+    return await run_in_worker(
+        function, *arguments, size=size, deadline=deadline, subject=subject, module=module, memory=memory
+    )

@@ -45,17 +45,17 @@ class _WorkerLane(Lane):
         # The lane's own, so that a large page never takes the warm worker from under a small one.
         self.idle: deque[_Worker] = deque(maxlen=slots)
 
-    def take_worker(self) -> "_Worker":
+    def take_worker(self, memory: int) -> "_Worker":
         with suppress(IndexError):
-            while True:
+            while memory == MEMORY_BYTES:
                 if (worker := self.idle.pop()).is_alive:
                     return worker
-        return _Worker()
+        return _Worker(memory)
 
 
 class _Worker(Child):
-    def __init__(self) -> None:
-        super().__init__("outfetch-worker", MEMORY_BYTES)
+    def __init__(self, memory: int) -> None:
+        super().__init__("outfetch-worker", memory)
         self.modules: set[str] = set()
 
 
@@ -79,30 +79,40 @@ async def run_in_worker(
     deadline: Deadline | None = None,
     subject: str = "page",
     module: str | None = None,
+    memory: int | None = None,
 ) -> T:
     """Return `function(*arguments)`, which must be a module's own function with no side effects.
 
     `size` is the input's, in bytes or characters. `subject` names the input in errors. `module` is what the function
     will import, if it imports more than its own module; the time for that is not counted against the job.
+    A job that needs more `memory` gets a worker of its own, in the last lane.
     """
     if not has_interpreter():
         return await in_thread(function, *arguments)
-    with _explained(subject):
-        return await _Job(function, arguments, size, deadline or Deadline(), module or function.__module__).run()
+    memory = memory or MEMORY_BYTES
+    with _explained(subject, memory):
+        return await _Job(
+            function, arguments, size, deadline or Deadline(), module or function.__module__, memory
+        ).run()
 
 
-def call_in_worker(function: Callable[..., T], *arguments: object, seconds: float, subject: str) -> T:
+def call_in_worker(
+    function: Callable[..., T], *arguments: object, seconds: float, subject: str, memory: int = MEMORY_BYTES
+) -> T:
     """As `run_in_worker`, but blocking. It does not queue: the caller's own threads bound how many run."""
     lane = _lanes[1]
-    with _explained(subject):
-        worker = lane.take_worker()
+    with _explained(subject, memory):
+        worker = lane.take_worker(memory)
         try:
             return worker.call(function, *arguments, seconds=seconds)
         except KeyboardInterrupt:
             worker.close()
             raise
         finally:
-            lane.idle.append(worker)
+            if memory == MEMORY_BYTES:
+                lane.idle.append(worker)
+            else:
+                worker.close()
 
 
 class _Displaced(Exception):
@@ -111,14 +121,20 @@ class _Displaced(Exception):
 
 class _Job(Generic[T]):
     def __init__(
-        self, function: Callable[..., T], arguments: tuple[object, ...], size: int, deadline: Deadline, module: str
+        self,
+        function: Callable[..., T],
+        arguments: tuple[object, ...],
+        size: int,
+        deadline: Deadline,
+        module: str,
+        memory: int,
     ) -> None:
         self._function, self._arguments = function, arguments
         self._size = size
         self._deadline = deadline
-        self._module = module
+        self._module, self._memory = module, memory
         # The lane that it is in or waits for, then those that it may move on to.
-        self._lanes = _lanes[0 if size <= SMALL_BYTES else 1 :]
+        self._lanes = _lanes[-1 if memory > MEMORY_BYTES else 0 if size <= SMALL_BYTES else 1 :]
         self._may_retry = True
 
     async def run(self) -> T:
@@ -148,7 +164,7 @@ class _Job(Generic[T]):
 
     async def _attempt(self) -> T:
         home = self._lanes[0]
-        worker = home.take_worker()
+        worker = home.take_worker(self._memory)
         reply, reusable = None, False
         try:
             if self._module not in worker.modules:
@@ -160,7 +176,7 @@ class _Job(Generic[T]):
             reusable = await self._supervise(reply, worker)
             return reply.result()
         finally:
-            if reusable:
+            if reusable and self._memory == MEMORY_BYTES:
                 home.idle.append(worker)
             else:
                 worker.kill()
@@ -186,7 +202,7 @@ class _Job(Generic[T]):
 
 
 @contextmanager
-def _explained(subject: str) -> Iterator[None]:
+def _explained(subject: str, memory: int) -> Iterator[None]:
     try:
         yield
     except ChildError as error:
@@ -196,7 +212,7 @@ def _explained(subject: str) -> Iterator[None]:
         if error.cause is Cause.TIMED_OUT:
             message = f"The {subject} took too long to read, and its reader was stopped. Look for another copy."
             raise FetchError(Code.TIMEOUT, message) from None
-        died = f"ran out of memory (the limit is {MEMORY_BYTES >> 20} MB), crashed or was killed"
+        died = f"ran out of memory (the limit is {memory >> 20} MB), crashed or was killed"
         message = f"The {subject} could not be read: its reader {'failed' if error.cause is Cause.BUG else died}. "
         message += "Save it with `outfetch URL -o FILE`, and open it with another tool."
         raise FetchError(Code.UNSUPPORTED_CONTENT_TYPE, message) from error

@@ -6,10 +6,11 @@ import pytest
 
 import outfetch
 from outfetch.convert.formats.pdf import reader
+from outfetch.convert.formats.pdf.pages import COVER
 from outfetch.convert.formats.pdf.text import ordinary
 from outfetch.convert.run import read_async
 from outfetch.errors import FetchError
-from tests.convert.formats.pdfs import PICTURE, drawn, make_pdf, prose
+from tests.convert.formats.pdfs import PICTURE, drawn, make_pdf, prose, text_of
 
 
 def test_pdf_pages_and_bookmarks():
@@ -22,14 +23,14 @@ def test_pdf_pages_and_bookmarks():
         ("Fees", document.content.index("Fees")),
     ]
     assert document.anchors["page=2"] == document.content.index("[Page 2]")
-    assert "OCR: page 3" in document.notes[0]
+    assert "is missing: page 3." in document.notes[0]
 
 
 async def test_a_long_pdf_is_outlined_by_page():
     document = await read_async(make_pdf([f"Leaf {number}" for number in range(2000)]), None, None)
     assert document.content.endswith("[Page 2000]\n\nLeaf 1999")
     assert document.headings[-1].title == "Page 2000"
-    assert document.notes[0].startswith("Read as plain text, with no tables or columns: pages 1001, ")
+    assert document.notes == ()
 
 
 @pytest.mark.parametrize(
@@ -91,7 +92,8 @@ def test_running_heads_go_and_footnotes_stay():
     pdf = make_pdf([page(n + 1, "tides" if n < 4 else "dues", note) for n, note in enumerate(notes)])
     content = outfetch.read(pdf).content
     assert all(note in content for note in notes)
-    assert not any(word in content for word in ("Chapter", "handbook", "43"))
+    assert not any(word in content for word in ("handbook", "43"))
+    assert re.findall(r"Chapter on \w+", content) == ["Chapter on tides", "Chapter on dues"]
     assert outfetch.read(pdf, format="full").content.count("Harbour Office handbook") == 5
 
 
@@ -104,13 +106,13 @@ def test_a_bookmark_makes_its_line_a_heading():
 
 def test_radicals_and_ligatures_become_ordinary_characters():
     assert (
-        ordinary("\u2f54位\u2fbc于\u2f00\u2f76 \u2ed3\u2ed4 o\ufb03ce x² re\x02port")
+        ordinary("\u2f54位\u2fbc于\u2f00\u2f76 \u2ed3\u2ed4 o\ufb03ce x² re\x01port")
         == "水位高于一米 长门 office x² report"
     )
 
 
 def page_of(*texts):
-    return reader.read_pdf(make_pdf([drawn(*texts)]), "markdown").content.removeprefix("[Page 1]\n\n")
+    return text_of(texts)
 
 
 def test_a_listing_keeps_its_lines_and_indents():
@@ -155,7 +157,7 @@ def test_a_page_that_is_set_sideways_reads_as_an_upright_one(turn):
 
 def test_a_book_says_in_place_that_its_cover_is_an_image():
     document = reader.read_pdf(make_pdf([PICTURE, *[drawn(*prose(600))] * 9]), "markdown")
-    assert (document.content.split("\n\n")[1], document.notes) == (reader.COVER, ())
+    assert (document.content.split("\n\n")[1], document.notes) == (COVER, ())
 
 
 def test_the_letters_of_formulas_are_kept():
@@ -168,9 +170,3 @@ def test_no_word_is_lost_wherever_it_stands(seed):
     places = chance.sample([(x, y) for x in range(60, 540, 80) for y in range(140, 640, 16)], chance.randint(1, 120))
     texts = [(x, y, f"w{x}at{y}", chance.choice((8, 11, 11, 14)), chance.choice("FFFBM")) for x, y in places]
     assert sorted(re.findall(r"w\d+at\d+", page_of(*texts))) == sorted(text[2] for text in texts)
-
-
-def test_without_liteparse_the_text_is_plain_and_a_note_says_so(monkeypatch):
-    monkeypatch.setattr(reader, "HAS_LAYOUT", False)
-    document = reader.read_pdf(make_pdf(["one\ntwo"]), "markdown")
-    assert (document.content, document.notes) == ("[Page 1]\n\none\ntwo", (reader.NO_LAYOUT,))

@@ -30,11 +30,13 @@ class Part(NamedTuple):
     """With offsets in the whole document."""
 
 
-def numbered(word: str, markdowns: Iterable[str], format: Format) -> list[Part]:
-    """Put a marker before each piece of Markdown, until MAX_CHARS is reached."""
+def numbered(word: str, markdowns: Iterable[str | None], format: Format) -> list[Part]:
+    """Put a marker before each piece of Markdown, until MAX_CHARS is reached. None skips a number."""
     parts: list[Part] = []
     start = 0
     for number, markdown in enumerate(markdowns, 1):
+        if markdown is None:
+            continue
         name = f"{word} {number}"
         read = read_markdown(f"[{name}]\n\n{markdown[: MAX_CHARS - start]}".rstrip(), "", plain=format == "text")
         headings = tuple(Heading(each.level, each.title, start + each.start) for each in read.headings)

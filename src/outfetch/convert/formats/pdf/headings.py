@@ -8,9 +8,10 @@ from itertools import takewhile
 from outfetch.convert.document import Heading
 from outfetch.convert.formats.pdf.paragraphs import Block
 from outfetch.convert.formats.pdf.text import CAPTION, is_title, letters
+from outfetch.convert.heading_ids import plain_title
 
 # A line of contents, a sentence, a list, a formula, an address, an index's letter, or no words at all.
-_NO_TITLE = re.compile(r"\.{4}|^.{160}|^[a-z].{40}|[,;，；。]$|^- |[$=@]|://|^[A-Z]$|^[\W\d]*$", re.DOTALL)
+_NO_TITLE = re.compile(r"\.{4}|^.{160}|^[a-z].{40}|[,;，；。]$|^[-–] |[$=@]|://|^[A-Z]$|^[\W\d]*$", re.DOTALL)
 _NUMBER = re.compile(
     r"(?:(?:[1-9]\d?|[A-Z])(?P<minor>(?:\.\d\d?){1,4})\.?|[1-9]\d?\.?|[IVX]{1,4}\.|(?P<letter>[A-H])\.) (?=[^\d\s])"
     r"|[一二三四五六七八九十]+、(?=.)"
@@ -61,7 +62,7 @@ def _mark_bookmarked(blocks: list[Block], bookmarks: Sequence[Heading]) -> None:
 
 
 def _is_heading(block: Block, body_size: float, *, may_be_minor: bool) -> bool:
-    text = block.text
+    text = plain_title(block.text) if "](" in block.text else block.text
     if block.size < body_size * 0.85 or _NO_TITLE.search(text) or CAPTION.match(text):
         return False
     if block.size >= body_size * _LARGER:

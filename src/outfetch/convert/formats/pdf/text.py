@@ -11,10 +11,22 @@ CAPTION = re.compile(
     r"(?i:table|tab\.|figure|fig\.|exhibit|chart|listing) ?(?:[A-Z][.-]?)?(?:\d|[IVX]+\b)|续?[表图圖] ?[A-Z\d]"
 )
 
-# PDFium marks a hyphen that it removed from the end of a line with U+0002 or U+FFFE.
-_NOISE = "\x00-\x08\x0b-\x1f\ufffe\uffff"
-# Radicals, compatibility ideographs and ligatures. Not all of NFKC, which would also turn x² into x2.
-_LOOKALIKES = "\u2e80-\u2fd5\uf900-\ufaff\ufb00-\ufb06"
+SENTENCE_END = re.compile(r"[.!?:;。！？：；][\"')”）]?$")
+ACCENTS = {accent: unicodedata.normalize("NFKD", accent)[-1] for accent in "´˜¯˘˙¨˚˝¸˛\u0338"} | {
+    "`": "\u0300",
+    "ˆ": "\u0302",
+    "ˇ": "\u030c",
+}
+"""Those that stand alone, and their combining forms."""
+UNKNOWN = "\ufffd"
+"""Stands for a character that its font does not name."""
+
+# PDFium gives a hyphen at the end of a line as U+0002 or U+FFFE. A soft hyphen in a PDF is one that was drawn.
+_HYPHENS = str.maketrans("\x02\ufffe\xad\t\0", f"--- {UNKNOWN}")
+_NOISE = "\x01-\x08\x0b-\x1f\x7f-\x9f\uffff"
+# Radicals, compatibility ideographs, ligatures, Arabic forms and the letters of formulas. Not all of NFKC, which would
+# also turn x² into x2.
+_LOOKALIKES = "\u2e80-\u2fd5\uf900-\ufaff\ufb00-\ufb06\ufb50-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff"
 _ODD = re.compile(f"([{_NOISE}])|[{_LOOKALIKES}]")
 # Fonts also use the CJK Radicals Supplement for whole characters, and Unicode gives those no decomposition.
 _RADICALS = dict(
@@ -24,10 +36,6 @@ _RADICALS = dict(
         strict=True,
     )
 )
-# TeX's bitmap fonts name no characters, so their quotes, dashes and ligatures come out as the codes of its T1 encoding.
-_TEX = {"\x10": "“", "\x11": "”", "\x15": "–", "\x16": "—"} | dict(
-    zip("\x1b\x1c\x1d\x1e\x1f", ("ff", "fi", "fl", "ffi", "ffl"), strict=True)
-)
 _NUMBERING = re.compile(r"(?:chapter|appendix|section|part)?(?:[a-z]?\d+|[ivx]+|[a-z])?|第.{1,4}[章节節]")
 _NOT_A_LETTER = re.compile(r"\]\([^()\s]*\)|[\W_]+")
 
@@ -35,11 +43,13 @@ _NOT_A_LETTER = re.compile(r"\]\([^()\s]*\)|[\W_]+")
 def ordinary(text: str) -> str:
     if text.isascii() and text.isprintable():
         return text
-    return without_invisible(_ODD.sub(_ordinary_character, text))
+    # PDFium gives a character beyond U+FFFF as two.
+    text = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
+    return without_invisible(_ODD.sub(_ordinary_character, text.translate(_HYPHENS)))
 
 
 def _ordinary_character(match: re.Match[str]) -> str:
-    return _TEX.get(match[1], "") if match[1] else _RADICALS.get(match[0]) or unicodedata.normalize("NFKC", match[0])
+    return "" if match[1] else _RADICALS.get(match[0]) or unicodedata.normalize("NFKC", match[0])
 
 
 def is_wide(character: str) -> bool:
