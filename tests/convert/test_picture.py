@@ -26,7 +26,7 @@ def site(server):
     }
 
 
-async def test_the_pages_of_a_pdf_come_from_one_download(server):
+async def test_the_pages_of_a_pdf_come_from_one_download(server, as_if_public):
     async with outfetch.Fetcher(allow_hosts="127.0.0.1") as fetcher:
         first, second = [await fetcher.fetch(server.url(f"/a.pdf{end}"), "image") for end in ("", "#zoom=5&page=2")]
         assert len(server.requests) == 1

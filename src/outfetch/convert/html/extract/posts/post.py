@@ -48,4 +48,4 @@ class Post:
         """The parts that the page gives. A post with none still gets a line, or it would read as the one before."""
         parent = self.replies_to or (self.parent and (self.parent.author or UNSIGNED))
         author = self.author or (None if self.date else UNSIGNED)
-        return byline(author, self.date, self.votes, self.is_accepted, parent)
+        return byline(author, self.date, self.votes, self.is_accepted, parent or None)
