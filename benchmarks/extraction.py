@@ -1,9 +1,10 @@
 """Score and time outfetch beside trafilatura.
 
-    python -m benchmarks.extraction wcxb-dev.jsonl.xz multilingual-dev.jsonl.xz
+    python -m benchmarks.extraction wcxb-dev.jsonl.xz multilingual-dev.jsonl.xz records-dev.jsonl.xz
 
 Each page is read by a model that was fitted without the page's site, so a run first fits one for each fold.
-Pages whose label is empty are left out.
+Pages whose label is empty are left out. No model is fitted on magic-html, and no rule was tuned on its sites in the
+last fold, which have a column of their own.
 """
 
 import gc
@@ -11,6 +12,7 @@ import json
 import re
 import time
 from collections import defaultdict
+from itertools import compress
 from pathlib import Path
 from statistics import mean, median
 from unittest.mock import patch
@@ -18,7 +20,7 @@ from unittest.mock import patch
 import trafilatura
 
 import outfetch
-from benchmarks.extraction_data import ENGLISH, FOLDS, Sample, arguments, load, score
+from benchmarks.extraction_data import ENGLISH, FOLDS, Sample, arguments, load, magic_articles, score
 from outfetch.convert.html.extract import selection
 from outfetch.convert.html.extract.model import Model
 
@@ -40,11 +42,13 @@ def fold_models(samples: list[Sample], folder: Path | None) -> list[Model]:
 
 def main() -> None:
     parser = arguments(__doc__)
+    parser.add_argument("records", type=Path, help="the path of records-dev.jsonl.xz")
     parser.add_argument("--folds", type=Path, help="a folder that keeps the folds' models between runs")
     parser.add_argument("--peer-every", type=int, default=4, metavar="N", help="run trafilatura on every Nth page")
     given = parser.parse_args()
     samples = [sample for sample in load(given.pages, given.multilingual) if sample.main_content]
     models = fold_models(samples, given.folds)
+    samples += magic_articles(given.records)
     # Neither extractor should pay for the collector's walks through the data set.
     gc.collect()
     gc.freeze()
@@ -60,17 +64,19 @@ def main() -> None:
         rows = (f"{ENGLISH}: {sample.type}", f"{ENGLISH}, all") if sample.group == ENGLISH else (sample.group,)
         peer = _peer(sample) if number % given.peer_every == 0 else None
         for row in rows:
-            scores[row].append((f1, recall < 0.5))
+            scores[row].append((f1, recall < 0.5, sample.fold == FOLDS - 1))
             if peer:
                 paired[row].append((f1, seconds, *peer))
 
-    print(f"{'':<22}{'pages':>6}{'F1':>7}{'lost':>5} | beside trafilatura: pages, F1, its F1, ms, its ms, ratio")
+    beside = "beside trafilatura: pages, F1, its F1, ms, its ms, ratio"
+    print(f"{'':<30}{'pages':>6}{'F1':>7}{'last fold':>9}{'lost':>5} | {beside}")
     for row in sorted(scores):
-        f1s, lost = zip(*scores[row], strict=True)
+        f1s, lost, in_last_fold = zip(*scores[row], strict=True)
         our_f1s, our_times, their_f1s, their_times = zip(*paired[row], strict=True)
         ms, their_ms = median(our_times) * 1000, median(their_times) * 1000
         print(
-            f"{row:<22}{len(f1s):>6}{mean(f1s):>7.3f}{sum(lost):>5} |{len(our_f1s):>5}{mean(our_f1s):>7.3f}"
+            f"{row:<30}{len(f1s):>6}{mean(f1s):>7.3f}{mean(compress(f1s, in_last_fold)):>9.3f}{sum(lost):>5} |"
+            f"{len(our_f1s):>5}{mean(our_f1s):>7.3f}"
             f"{mean(their_f1s):>7.3f}{ms:>6.1f}{their_ms:>6.1f}{ms / their_ms:>7.3f}"
         )
 

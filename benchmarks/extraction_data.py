@@ -2,7 +2,8 @@
 
 The English pages come from WCXB, the Web Content Extraction Benchmark (Murrough Foley, 2026; CC-BY-4.0). A model
 drafted its labels and its authors reviewed them. The others are the test pages of flairNLP/fundus (MIT), labelled by
-its parsers, and immortal-autumn/Chinese-Web-Content-Extraction-Dataset (MIT), labelled by its author.
+its parsers, immortal-autumn/Chinese-Web-Content-Extraction-Dataset (MIT), labelled by its author, and the articles of
+opendatalab/magic-html (Apache-2.0), labelled by its authors.
 """
 
 import re
@@ -18,6 +19,7 @@ from benchmarks import corpus
 FOLDS = 4
 ENGLISH = "WCXB"
 UNSPACED = "Chinese, Japanese"
+MAGIC = "magic-html"
 
 _TARGET = r"\((?:[^()\n]|\([^()\n]*\))*\)"
 _IMAGE = re.compile(rf"!\[(?:[^\[\]]|\[[^\[\]]*\])*\]{_TARGET}")
@@ -49,6 +51,11 @@ class Sample:
         """All of a site's pages share a fold, so no page is scored by a model that has seen its site."""
         return zlib.crc32(self.site.encode()) % FOLDS
 
+    @property
+    def is_held_out(self) -> bool:
+        """Half of the sites are kept from whoever tunes the rules."""
+        return self.fold >= FOLDS // 2
+
 
 def arguments(description: str) -> ArgumentParser:
     parser = corpus.arguments(description)
@@ -62,6 +69,20 @@ def load(*paths: Path) -> list[Sample]:
         for path in paths
         for row in corpus.load(path)
     ]
+
+
+def magic_articles(path: Path) -> list[Sample]:
+    """That file's other pages are forums, shops and listings."""
+    return [
+        Sample(row["id"], row["url"], row["type"], row["html"], text, f"{MAGIC}: {_script(text)}")
+        for row in corpus.load(path)
+        if row["type"] == "article" and (text := row.get("main_content"))
+    ]
+
+
+def _script(text: str) -> str:
+    opening = text[:2000]
+    return UNSPACED if len(re.findall(f"[{_HAN_AND_KANA}]", opening)) * 5 > len(opening) else "other"
 
 
 def _real_url(row: dict[str, str]) -> str:

@@ -49,6 +49,9 @@ _FEED_TEXTS = ("a", " ", "&", "&a", "<![CDATA[", "&lt;p&gt;a", "<b>", "<b/>", "`
 _LD_FIELDS = ("articleBody", "headline", "author", "datePublished", "description")
 
 _HTML_MIXES = (
+    "«<ul><li><a href=/§a>The first of the entries §</a><li><a href=/§b>b.txt</a><li><a href=/§c>c</a> §</ul>»",
+    "<meta property=product:price:amount content=5><h1>A</h1>«<div><a href=/§>Kettle</a><p>$§ in stock</div>»",
+    "<title>Index of /</title><pre>«<a href=§>a..&gt;</a> 04-Mar-2031 10:20 1\n»",
     "<base href='https://example.com/«a»/'>«<p><a href=§>a</a>»",
     "<base href='https://example.com/" + "a" * 1900 + "/'>«<p><a href=§>a</a>»",
     "<p><a href='/«a»'>«<p>a»",

@@ -17,7 +17,7 @@ import trafilatura
 
 import outfetch
 from benchmarks import corpus
-from benchmarks.extraction_data import FOLDS, arguments, load
+from benchmarks.extraction_data import arguments, load
 
 FIELDS = ("title", "author", "published")
 QUOTES = str.maketrans("‘’“”„«»", "''" + '"' * 5)
@@ -54,7 +54,7 @@ def main():
 
     counts = defaultdict(Counter)
     for sample in load(given.pages, given.multilingual):
-        if (sample.fold < FOLDS // 2) != given.tuning:
+        if sample.is_held_out == given.tuning:
             continue
         for name, read in (
             {"outfetch": ours}.items() if given.tuning else {"outfetch": ours, "trafilatura": peer}.items()

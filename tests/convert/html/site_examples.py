@@ -146,6 +146,14 @@ examples(
     **MAIN,
 )
 examples(
+    "RELEASE_LINKS",
+    f"<div>{''.join(f'<div><a href=/x/y/{name}.py>{name}.py</a></div>' for name in 'abc')}</div>"
+    f"<article>{STORY}</article><aside><div><a href=@@>v4.2</a></div></aside>",
+    {'a[href*="/releases/tag/"]': "/a/b/releases/tag/v4.2"},
+    has="v4.2",
+    **MAIN,
+)
+examples(
     "CONSENT_PANELS",
     f"<article>{STORY}{paragraphs('river', 20)}<div id=@@>{paragraphs('tracker', 3)}</div></article>",
     ["cookiebot", "onetrust"],

@@ -59,9 +59,6 @@ def _passages(item: dict[str, Any]) -> Iterator[str]:
         return
     if description := _string(item.get("description")):
         yield _as_html(description)
-    for offer in _listed(item.get("offers"))[:1]:
-        if isinstance(offer, dict) and (price := _string(offer.get("price") or offer.get("lowPrice"))):
-            yield f"<p title=Price>{escape(price)} {escape(_string(offer.get('priceCurrency')))}</p>"
     for key in _LIST_KEYS:
         if entries := [text for entry in _steps(item.get(key)) if (text := _string(entry))]:
             tag = "ul" if key == "recipeIngredient" else "ol"
@@ -93,8 +90,7 @@ def _as_html(text: str) -> str:
 
 def _is_in(seen: str, passage: str) -> bool:
     """A teaser shows how a text starts, so the probes come from further on."""
-    text = unescape(re.sub(r"<[^<>]*>", " ", passage))
-    letters = _letters(text.split()[0].removesuffix(".00") if passage.startswith("<p title=Price>") else text)
+    letters = _letters(unescape(re.sub(r"<[^<>]*>", " ", passage)))
     middle = len(letters) * 2 // 3 if len(letters) > _PROBE_LETTERS * 3 else 0
     return letters[middle : middle + _PROBE_LETTERS] in seen or letters[-_PROBE_LETTERS:] in seen
 

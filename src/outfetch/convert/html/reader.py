@@ -7,6 +7,7 @@ from outfetch.convert.document import Document, Format
 from outfetch.convert.html import blocked_pages
 from outfetch.convert.html.blocks import Layout
 from outfetch.convert.html.challenges import is_challenge
+from outfetch.convert.html.directory_index import rewrite_directory_index
 from outfetch.convert.html.dom import Element, parse
 from outfetch.convert.html.extract.omitted_note import omission_notes
 from outfetch.convert.html.extract.page_type import PageType, detect_page_type
@@ -82,6 +83,10 @@ def read_html(
                 if trace:
                     trace.page_type = "challenge"
                     trace.marked([False] * len(layout.blocks), "challenge")
+    if choice.product_facts and blocked_pages.CHALLENGE not in notes:
+        added = _write_whole(writer, choice.product_facts)
+        if trace:
+            trace.added("product", added)
     return Document(
         writer.content,
         title[:MAX_TITLE_CHARS],
@@ -113,11 +118,12 @@ def visible_page(source: str, url: str | None, trace: Trace | None = None) -> Vi
     place_templates(body)
     if trace:
         trace.start(body)
+    is_directory = rewrite_directory_index(body, head.title)
     footnotes = prepare(body, len(source), head.styles)
     if trace:
         trace.tree_changed("rewrite", body)
     about = describe(tree, url)
-    page_type = detect_page_type(tree, head, url or "")
+    page_type = detect_page_type(tree, head, url or "", about, is_directory=is_directory)
     following = next_page(body, head, url, is_manual=page_type.is_manual, is_article=page_type.is_thread is False)
     remove_unseen(body, head.styles, has_script=head.has_script, is_rendered=bool(head.rendered))
     if trace:

@@ -132,6 +132,10 @@ SIDE_BOXES = Rule(
         "taboola": "Taboola",
     },
 )
+RELEASE_LINKS = Rule(
+    "Selectors of the link to a repository's latest release, which is kept with its list of files.",
+    {'a[href*="/releases/tag/"]': "GitHub, Gitea"},
+)
 CONSENT_PANELS = Rule(
     "Words in the class or id of a cookie panel. It is long, plain prose, which the model takes for content.",
     {"cookiebot": "Cookiebot", "onetrust": "OneTrust"},

@@ -8,9 +8,13 @@ from outfetch.convert.characters import one_line
 from outfetch.convert.html.blocks import BLOCK_TAGS, Block, Layout
 from outfetch.convert.html.dom import Element, Node, Text
 
-PageType = Literal["general", "manual", "application", "documentation", "thread", "menu", "challenge", "whole"]
+PageType = Literal[
+    "general", "listing", "product", "manual", "application", "documentation", "thread", "menu", "challenge", "whole"
+]  # fmt: skip
 PAGE_TYPES: dict[PageType, str] = {
     "general": "An article or any other ordinary page. A model scores each block, and rules correct it.",
+    "listing": "It shows a list of entries that lead to other pages, such as results or files. Each is kept.",
+    "product": "It offers one product, whose name, price and availability are kept beside what the model chose.",
     "manual": "A documentation generator made it, or it is built like a manual. All but the navigation is kept.",
     "application": "A script built the page in a browser. All but the navigation is kept.",
     "documentation": "Its address or files suggest documentation. The box around the main text is kept whole.",
@@ -22,8 +26,8 @@ PAGE_TYPES: dict[PageType, str] = {
 
 Step = Literal[
     "rewrite", "hidden", "navigation", "outside-main", "whole-page", "manual-menu", "model", "sidebar", "region",
-    "boilerplate", "always-keep", "cleanup", "thread", "nothing-chosen", "documentation", "footnote", "json-ld",
-    "challenge",
+    "boilerplate", "always-keep", "cleanup", "thread", "list", "teasers", "product", "nothing-chosen", "documentation",
+    "footnote", "json-ld", "challenge",
 ]  # fmt: skip
 # In the order in which they run.
 STEPS: dict[Step, str] = {
@@ -40,6 +44,9 @@ STEPS: dict[Step, str] = {
     "always-keep": "It is the title, its lead, a price, a table of data, a diff, or the heading over kept text.",
     "cleanup": "It is a button, an icon, a second copy, or a last heading with nothing under it.",
     "thread": "Posts, comments and the state are kept. Bylines become one line; profiles and buttons are dropped.",
+    "list": "It belongs to a list of like entries, which is kept as one.",
+    "teasers": "It belongs to a list of like entries that is dropped as one, or is a button that each entry has.",
+    "product": "It is the product's name, price or availability. What the page declares and does not show is added.",
     "nothing-chosen": "No block was chosen, so all are kept.",
     "documentation": "It is in the same box as the main text of a page of documentation.",
     "footnote": "It is a footnote to kept text.",

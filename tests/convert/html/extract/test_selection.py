@@ -129,7 +129,9 @@ def test_json_ld_supplies_a_missing_article():
 
 def test_json_ld_supplies_a_product():
     data = {"@type": "Product", "name": "Rope", "description": "Hemp", "offers": {"price": 12, "priceCurrency": "EUR"}}
-    assert read(f"{json_ld(data)}<div id=app></div>").content == "## Rope\n\nHemp\n\n12 EUR"
+    assert (
+        read(f"{json_ld(data)}<div id=app></div>").content == "## Rope\n\nHemp\n\nThe page's product data says: 12 EUR."
+    )
 
 
 @pytest.mark.parametrize("data", [{"articleBody": "All of it."}, [[None, 3]], {"@type": {}, "text": ["a"]}, "\ud800"])

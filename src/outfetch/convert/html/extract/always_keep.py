@@ -3,13 +3,11 @@
 They are the title, the lead under it, a price, a table of data, and the heading or question over a kept text.
 """
 
-import re
-
 from outfetch.convert.html.blocks import Block, Box, Layout
 from outfetch.convert.html.extract import boilerplate
 from outfetch.convert.html.extract.block_stats import NO_HEADING, Measures
+from outfetch.convert.html.extract.products import PRICE
 
-_PRICE = re.compile(r"[$€£¥￥₹₩₽] ?\d|\d ?(?:[€₽元円원]|zł|kr\b|USD|EUR)")
 _TERM_TAGS = frozenset(("dt", "summary", "legend", "caption"))
 _BLOCKS_NEAR_TITLE = 40
 _MAX_PRICE_SIZE = 60
@@ -39,7 +37,7 @@ def _keep_opening(
         keep[title_at] = True
     plain = [index for index in near if probabilities[index] > _POSSIBLE and measures.link_shares[index] < 0.5]
     prices = [
-        index for index in plain if measures.sizes[index] < _MAX_PRICE_SIZE and _PRICE.search(measures.texts[index])
+        index for index in plain if measures.sizes[index] < _MAX_PRICE_SIZE and PRICE.search(measures.texts[index])
     ]
     for index in prices[:_MAX_PRICES]:
         keep[index] = True

@@ -38,7 +38,7 @@ _LABEL = re.compile(
     r"|(?:previous|next) (?:post|art|stor)|advertisement|sponsored|subscribe|sign up|leave a (?:reply|comment)"
     r"|lesen sie|auch interessant|mehr zum thema|anzeige\W*$|werbung\W*$|(?:à|a) lire|lire aussi|publicité\W*$"
     r"|(?:lee|lea|leer) (?:también|más)|te puede interesar|publicidad|le(?:ia|ggi) (?:também|mais|anche)|lees ook"
-    r"|czytaj (?:też|także)|baca juga|läs (?:mer|också)|читайте|реклама\W*$|관련\s?기사"
+    r"|czytaj (?:też|także)|baca juga|(?:berita|artikel) terkait|läs (?:mer|också)|читайте|реклама\W*$|관련\s?기사"
     r"|.{0,4}(?:(?:相[关關]|推[荐薦]|[热熱][门門点]|延伸|最新|往期)(?:文章|[阅閱][读讀]|新[闻聞]|推[荐薦]|[资資][讯訊]|报道|回顾)"
     r"|猜你喜[欢歡]|[为為][你您]推[荐薦]|排行榜?\W*$|関連記事|人気記事|おすすめ記事|あわせて読みたい|ランキング\W*$)"
     r"|[上下]一[篇条]|分享到|[标標][签籤][:：]|[广廣広]告\W*$|スポンサーリンク)"

@@ -104,6 +104,11 @@ def describe(layout: Layout, measures: Measures, hints: set[str], lexicon: Lexic
     ]
 
 
+def page_kinds(scopes: list[Scope]) -> dict[str, float]:
+    """The probability of each kind of page, from what `describe` returned."""
+    return {name[3:]: values[0] for features, _ in scopes for name, values in features.items() if name[:3] == "is_"}
+
+
 def _around(values: Sequence[float]) -> list[float]:
     """For each block, the sum of its two neighbours' values."""
     return list(map(add, [0, *values[:-1]], [*values[1:], 0]))

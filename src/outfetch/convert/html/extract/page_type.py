@@ -9,6 +9,7 @@ from outfetch.convert.html.dom import Tree
 from outfetch.convert.html.extract.manuals import is_manual, is_standalone
 from outfetch.convert.html.extract.posts.declared import declared_accepted_answer
 from outfetch.convert.html.extract.tokens import page_words
+from outfetch.convert.html.metadata.describe import Metadata
 from outfetch.convert.html.parsing import Head
 
 _THREAD_URL = re.compile(
@@ -30,6 +31,10 @@ _MAX_CHARS = 500
 class PageType(NamedTuple):
     """What is known of a page's type before its blocks are looked at."""
 
+    url: str
+    about: Metadata
+    is_directory: bool
+    """Whether it is a web server's index of a folder."""
     title: str
     words: set[str]
     """See `page_words`."""
@@ -44,7 +49,7 @@ class PageType(NamedTuple):
     """See `declared_accepted_answer`."""
 
 
-def detect_page_type(tree: Tree, head: Head, url: str) -> PageType:
+def detect_page_type(tree: Tree, head: Head, url: str, about: Metadata, *, is_directory: bool) -> PageType:
     title = one_line(head.title)[:_MAX_CHARS]
     words = page_words(url, head.social_type, head.json_ld)
     address = url[:_MAX_CHARS].lower()
@@ -55,7 +60,10 @@ def detect_page_type(tree: Tree, head: Head, url: str) -> PageType:
     is_app = head.rendered == "app" and is_thread is None
     is_whole = is_app or is_manual(tree, head.generator, may_be_thread=bool(is_thread))
     is_documentation = is_thread is not False and (bool(_DOCUMENTATION_URL.search(address)) or is_standalone(tree))
-    return PageType(title, words, is_whole, is_documentation, is_thread, is_app, declared_accepted_answer(head))
+    accepted = declared_accepted_answer(head)
+    return PageType(
+        url[:_MAX_CHARS], about, is_directory, title, words, is_whole, is_documentation, is_thread, is_app, accepted
+    )
 
 
 def _suggests_thread(url: str, title: str, generator: str, words: set[str]) -> bool | None:

@@ -9,14 +9,17 @@ from outfetch.convert.html.dom import Element
 from outfetch.convert.html.extract.always_keep import keep_essentials
 from outfetch.convert.html.extract.block_stats import Measures
 from outfetch.convert.html.extract.cleanup import drop_leftovers
-from outfetch.convert.html.extract.features import describe
+from outfetch.convert.html.extract.features import describe, page_kinds
 from outfetch.convert.html.extract.landmarks import remove_navigation, trusted_main
+from outfetch.convert.html.extract.listings import page_lists, settle_lists
 from outfetch.convert.html.extract.manuals import fill_reference, manual_content, marked_main
 from outfetch.convert.html.extract.model import shipped
 from outfetch.convert.html.extract.page_type import PageType
 from outfetch.convert.html.extract.posts.thread import find_thread
+from outfetch.convert.html.extract.products import declared_facts, keep_product
 from outfetch.convert.html.extract.regions import whole_regions
 from outfetch.convert.html.extract.sidebars import discount_surroundings
+from outfetch.convert.html.extract.subject import Subject, find_subject
 from outfetch.convert.html.trace import Trace
 
 # The model was fitted on large pages. A page under either of these sizes is treated as one region, and mostly kept.
@@ -52,6 +55,8 @@ class Choice:
     """The author and date of each post of a thread, by the index of its first block."""
     explained: Container[int] = ()
     """Dropped blocks that need no note, such as a poster's profile and buttons."""
+    product_facts: str = ""
+    """HTML for the price and availability that the page declares, and does not show."""
 
 
 def trim(body: Element, page_type: PageType) -> Trimmed:
@@ -66,7 +71,12 @@ def trim(body: Element, page_type: PageType) -> Trimmed:
 def choose(layout: Layout, page_type: PageType, trace: Trace | None = None) -> Choice:
     count = len(layout.blocks)
     if not count:
-        return Choice([])
+        return Choice([], product_facts=declared_facts(page_type.about.product) if page_type.about.product else "")
+    if page_type.is_directory:
+        if trace:
+            trace.page_type = "listing"
+            trace.marked([True] * count, "whole-page")
+        return Choice([True] * count)
     measures = Measures(layout, page_type.title)
     if page_type.is_manual or count > _MAX_MODEL_BLOCKS:
         keep = manual_content(layout, measures)
@@ -75,12 +85,18 @@ def choose(layout: Layout, page_type: PageType, trace: Trace | None = None) -> C
             trace.marked(keep, "whole-page", dropped_by="manual-menu")
         return Choice(keep, explained=range(count))
     model = shipped()
-    probabilities = model.probabilities(describe(layout, measures, page_type.words, model.lexicon), count)
-    return decide(layout, measures, page_type, probabilities, trace)
+    scopes = describe(layout, measures, page_type.words, model.lexicon)
+    subject = find_subject(page_type, page_kinds(scopes), layout, measures)
+    return decide(layout, measures, page_type, model.probabilities(scopes, count), subject, trace)
 
 
 def decide(
-    layout: Layout, measures: Measures, page_type: PageType, probabilities: list[float], trace: Trace | None = None
+    layout: Layout,
+    measures: Measures,
+    page_type: PageType,
+    probabilities: list[float],
+    subject: Subject,
+    trace: Trace | None = None,
 ) -> Choice:
     """Turn the model's `probabilities` into a choice, by the rules in their order."""
     least = _best_threshold(probabilities, measures.sizes) - _BENEFIT_OF_DOUBT
@@ -99,12 +115,21 @@ def decide(
     drop_leftovers(keep, layout, measures)
     if trace:
         trace.marked(keep, "cleanup")
-    may_be_thread = page_type.is_thread or (page_type.is_thread is None and measures.longest_text < _MAX_POST_SIZE)
+    is_open = page_type.is_thread is None and not subject.is_product and not subject.search
+    may_be_thread = page_type.is_thread or (is_open and measures.longest_text < _MAX_POST_SIZE)
     if may_be_thread and (thread := find_thread(layout, measures, probabilities, keep, page_type)):
         if trace:
             trace.page_type = "thread"
             trace.marked(thread.keep, "thread")
         return Choice(*thread)
+    lists = page_lists(keep, layout, measures, subject)
+    is_listing = settle_lists(keep, lists, probabilities, layout, measures, subject)
+    if trace:
+        trace.page_type = "product" if subject.is_product else "listing" if is_listing else "general"
+        trace.marked(keep, "list", dropped_by="teasers")
+    facts = keep_product(keep, page_type.about.product, lists, layout, measures) if subject.is_product else ""
+    if trace:
+        trace.marked(keep, "product")
     if not any(keep):
         keep = [True] * len(keep)
         if trace:
@@ -114,7 +139,8 @@ def decide(
         if trace:
             trace.page_type = "documentation"
             trace.marked(keep, "documentation")
-    return Choice(keep)
+    teasers = {index for each in lists if subject.is_item for index in each.blocks}
+    return Choice(keep, explained=teasers, product_facts=facts)
 
 
 def _best_threshold(probabilities: list[float], sizes: list[int]) -> float:

@@ -25,13 +25,10 @@ _FOLD = bytes(
 _GLOSSARY = Path(__file__).with_name("glossary.txt")
 
 
+@lru_cache(maxsize=4096)  # A page repeats its names, and the model and the rules both ask for them.
 def name_words(names: str) -> frozenset[str]:
-    """Of `class`, `id` and `role`: "post-body mainNav" gives post, body, main and nav."""
-    return _name_words(names[:200])
-
-
-@lru_cache(maxsize=1024)  # A page repeats its names, and the model and the rules both ask for them.
-def _name_words(names: str) -> frozenset[str]:
+    """Of a box's `class`, `id` and `role`: "post-body mainNav" gives post, body, main and nav."""
+    names = names[:200]
     if not names.islower():
         names = _HUMP.sub(_parted, names)
     return frozenset(names.encode().translate(_LETTERS).decode().split())

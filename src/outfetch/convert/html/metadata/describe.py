@@ -15,6 +15,7 @@ from outfetch.convert.html.metadata.byline import Byline
 from outfetch.convert.html.metadata.dates import parse_date
 from outfetch.convert.html.metadata.language import find_language, is_cjk
 from outfetch.convert.html.metadata.meta_tags import Declared
+from outfetch.convert.html.metadata.offers import Product, find_product
 from outfetch.convert.html.metadata.title import find_title, letters, logo_names
 
 MAX_TITLE_CHARS = 300
@@ -49,6 +50,7 @@ class Metadata(NamedTuple):
     published: str | None
     site: str | None
     language: str | None
+    product: Product | None
 
 
 def describe(tree: Tree, url: str | None) -> Metadata:
@@ -68,6 +70,7 @@ def describe(tree: Tree, url: str | None) -> Metadata:
         next(filter(None, _dates(declared, byline, url or "")), None),
         site[:MAX_SITE_CHARS] or None,
         language,
+        find_product(tree, declared),
     )
 
 

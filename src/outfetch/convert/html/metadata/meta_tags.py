@@ -36,16 +36,16 @@ class Declared:
             name = element.attr("property") or element.attr("name") or element.attr("http-equiv")
             if name and (content := element.attr("content")):
                 self._meta.setdefault(name.lower(), []).append(content)
-        self._items = _items([script.text for script in tree.select('script[type*="ld+json"]')[:_MAX_SCRIPTS]])
-        works = [item for item in self._items if _type(item).endswith(_WORK_TYPES)]
+        self.items = _items([script.text for script in tree.select('script[type*="ld+json"]')[:_MAX_SCRIPTS]])
+        works = [item for item in self.items if _type(item).endswith(_WORK_TYPES)]
         self.is_article = bool(works) or self.first("og:type") == "article"
         # The items that describe this page itself, the most specific first.
-        self._subjects = works[:3] + [item for item in self._items if _type(item).endswith("Page")][:2]
+        self._subjects = works[:3] + [item for item in self.items if _type(item).endswith("Page")][:2]
 
     def meta(self, *names: str) -> Iterator[list[str]]:
         """The values of each of `names` that the page has."""
         for name in names:
-            if name in self._meta and (values := _texts(self._meta[name])):
+            if name in self._meta and (values := texts_of(self._meta[name])):
                 yield values
 
     def meta_like(self, *patterns: re.Pattern[str]) -> Iterator[list[str]]:
@@ -62,7 +62,7 @@ class Declared:
         for item in self._subjects:
             if value := item.get(key):
                 values = value[:_MAX_VALUES] if isinstance(value, list) else [value]
-                if texts := _texts([name for each in values for name in self._names(each)]):
+                if texts := texts_of([name for each in values for name in self._names(each)]):
                     yield texts
 
     def date_in_scripts(self) -> str | None:
@@ -73,13 +73,13 @@ class Declared:
         return dates.pop() if len(dates) == 1 else None
 
     def site_names(self) -> list[str]:
-        return _texts([item.get("name") for item in self._items if _type(item) == "WebSite"])
+        return texts_of([item.get("name") for item in self.items if _type(item) == "WebSite"])
 
     def _names(self, value: object) -> list[object]:
         if not isinstance(value, dict):
             return [value]
         if "name" not in value and "@id" in value:
-            value = next((item for item in self._items if item.get("@id") == value["@id"] and "name" in item), {})
+            value = next((item for item in self.items if item.get("@id") == value["@id"] and "name" in item), {})
         name = value.get("name")
         return name if isinstance(name, list) else [name]
 
@@ -107,7 +107,7 @@ def _type(item: Item) -> str:
     return kind if isinstance(kind, str) else ""
 
 
-def _texts(values: list[Any]) -> list[str]:
+def texts_of(values: list[Any]) -> list[str]:
     return [text for value in values[:_MAX_VALUES] if isinstance(value, str) and (text := _decoded(value))]
 
 
