@@ -189,7 +189,7 @@ async def test_a_page_that_its_scripts_wipe_is_read_as_served(render):
     text = "The tide turns twice a day. " * 20
     page = await render(f"<p>{text}</p><script>document.body.replaceChildren()</script>")
     assert (page.content, page.rendered) == (text.strip(), False)
-    assert page.notes == ["The page was not rendered: its scripts left it blank."]
+    assert page.notes[0].startswith("The page was not rendered: its scripts left it blank. If")
 
 
 async def test_a_bot_challenge_is_not_rendered(render, temporary):
