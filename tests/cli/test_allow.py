@@ -59,6 +59,7 @@ def test_comments_line_ends_and_the_rest_are_kept(file, saved):
         ('Allow-Hosts = "a.corp, b.corp"  # two', ["a.corp", "b.corp"]),
         ('allow_hosts = [" a.corp ", "b.corp, c.corp"]  # two', [" a.corp ", "b.corp", "c.corp"]),
         ("timeout = 5  # two", []),
+        ('# two\rallow_hosts = ["a.corp"]\r', ["a.corp"]),
         ('# two\n[[secret_headers]]\nhost = "example.com"\nheader = "X-Key"\nenv = "KEY"', []),
     ],
 )

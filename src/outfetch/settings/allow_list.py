@@ -48,7 +48,7 @@ class AllowList:
     def _save(self) -> None:
         try:
             old = self.path.read_bytes() if self.path.exists() else b""
-            text = self._edited(old.decode("utf-8-sig").replace("\r\n", "\n"))
+            text = self._edited(self.path.read_text(encoding="utf-8-sig") if old else "")
             self.path.parent.mkdir(parents=True, exist_ok=True)
             with replacing(self.path) as file:
                 file.write(codecs.BOM_UTF8 if old.startswith(codecs.BOM_UTF8) else b"")
