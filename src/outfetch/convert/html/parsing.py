@@ -56,9 +56,11 @@ def xhtml_as_html(source: str) -> str:
 
 def within_limit(source: str) -> tuple[str, list[str]]:
     """Memory goes by elements, not by bytes. A table's cell takes half as much as the others."""
+    if len(source) <= MAX_TAGS * 3 or source.count("<") <= MAX_TAGS:
+        return source, []
     step = MAX_TAGS // 10
     tags = 0
-    for start in range(0, len(source) if len(source) > MAX_TAGS * 3 else 0, step):
+    for start in range(0, len(source), step):
         part = source[start : start + step]
         tags += part.count("<") - part.count("</") - part.count("<td") // 2
         if tags > MAX_TAGS:

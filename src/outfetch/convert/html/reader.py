@@ -122,7 +122,7 @@ def visible_page(source: str, url: str | None, trace: Trace | None = None) -> Vi
     footnotes = prepare(body, len(source), head.styles)
     if trace:
         trace.tree_changed("rewrite", body)
-    about = describe(tree, url)
+    about = describe(tree, head.styles.classes, url)
     page_type = detect_page_type(tree, head, url or "", about, is_directory=is_directory)
     following = next_page(body, head, url, is_manual=page_type.is_manual, is_article=page_type.is_thread is False)
     remove_unseen(body, head.styles, has_script=head.has_script, is_rendered=bool(head.rendered))

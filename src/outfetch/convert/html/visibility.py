@@ -61,8 +61,9 @@ def remove_unseen(body: Element, styles: StyleSheets, *, has_script: bool = Fals
     if is_rendered and body.text.strip():
         return  # Its scripts have run, so no hidden content is waiting for one.
     sizes = {each: size for each, hiding in unseen.items() if hiding is Hiding.SWITCHED_OFF and (size := _size(each))}
+    shown = _Shown(body)
     for element in sorted(sizes, key=sizes.__getitem__, reverse=True)[:_MAX_HIDDEN_WRAPPERS]:
-        if _is_hidden_body(element, sizes[element], body, has_script):
+        if _is_hidden_body(element, sizes[element], shown, has_script):
             for each in _with_wrappers(element, placeholders):
                 placeholders[each].replace_with(each)
             return
@@ -136,18 +137,34 @@ def _size(element: Element) -> int:
     return size if size >= _MIN_BODY_SIZE else 0
 
 
-def _is_hidden_body(element: Element, size: int, body: Element, has_script: bool) -> bool:
+class _Shown:
+    """The sizes of what a page shows, each measured once and only if it is needed."""
+
+    def __init__(self, body: Element) -> None:
+        self._body = body
+
+    @cached_property
+    def size(self) -> int:
+        return _size(self._body)
+
+    @cached_property
+    def size_outside_links(self) -> int:
+        return self.size - _link_size(self._body)
+
+
+def _is_hidden_body(element: Element, size: int, shown: _Shown, has_script: bool) -> bool:
     """Whether this is the page's content, kept out of sight until a script has run."""
     if element.tag in ("noscript", "main") or element.select_one("main,article,h1"):
-        return size >= _size(body)
+        return size >= shown.size
     if _OVERLAY_NAME.search(_names(element)):
         return False
-    if len(element.select("a")) >= _MIN_BODY_LINKS and size >= _size(body):
+    if len(element.select("a")) >= _MIN_BODY_LINKS and size >= shown.size:
         return True
     if not has_script and len(element.select("p,section,li,br")) < _MIN_BODY_PARAGRAPHS:
         return False
     # The menus around an article do not count against it.
-    return size - _link_size(element) >= max(_size(body) - _link_size(body), _MIN_BODY_SIZE)
+    own = size - _link_size(element)
+    return own >= _MIN_BODY_SIZE and own >= shown.size_outside_links
 
 
 def _link_size(element: Element) -> int:

@@ -45,7 +45,7 @@ def is_manual(tree: Tree, generator: str, *, may_be_thread: bool) -> bool:
         return False
     # A manual is built to be served from anywhere, so it names its own files by relative paths.
     has_own_style = not all(_NOT_RELATIVE.match(sheet.partition("?")[0]) for sheet in sheets)
-    has_code = tree.select_one("pre,code,tt") is not None
+    has_code = _has_code(tree)
     is_bare = not sheets and tree.select_one("script,iframe") is None
     if not (has_own_style or has_code or is_bare) or tree.select_one("base[href]"):
         return False
@@ -60,7 +60,11 @@ def is_manual(tree: Tree, generator: str, *, may_be_thread: bool) -> bool:
 
 def is_standalone(tree: Tree) -> bool:
     """Whether the page has code, and needs no file from outside its folder. Documentation is built that way."""
-    return tree.select_one("pre,code,tt") is not None and tree.select_one(_FROM_ELSEWHERE) is None
+    return _has_code(tree) and tree.select_one(_FROM_ELSEWHERE) is None
+
+
+def _has_code(tree: Tree) -> bool:
+    return next(tree.iter_elements(("pre", "code", "tt")), None) is not None
 
 
 def marked_main(body: Element) -> Element | None:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import repeat
 from math import exp
+from operator import itemgetter
 from pathlib import Path
 from sys import byteorder
 from typing import Any
@@ -98,7 +99,8 @@ def _spreader(owners: list[int] | None) -> Callable[[bytes], bytes]:
     if owners is None:
         return bytes
     if max(owners) > 255:
-        return lambda column: bytes(map(column.__getitem__, owners))
+        pick = itemgetter(*owners, 0)  # The spare row makes it return a tuple even for one block.
+        return lambda column: bytes(pick(column))[:-1]
     translate = bytes(owners).translate
     return lambda column: translate(column.ljust(256))
 

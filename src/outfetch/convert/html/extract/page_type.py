@@ -23,7 +23,9 @@ _DOCUMENTATION_URL = re.compile(
 )
 _FORUM_TITLES = ("论坛", "論壇", "討論區", "掲示板", "게시판", "форум", "forum", *site_markup.FORUM_TITLES)
 _THREAD_TYPES = frozenset(("schema:DiscussionForumPosting", "schema:QAPage"))
-_THREAD_MARKUP = f"[itemtype$=DiscussionForumPosting],[itemtype$=QAPage],{site_markup.THREAD_MARKUP.selector}"
+_THREAD_MARKUP = (
+    f"[itemtype]:is([itemtype$=DiscussionForumPosting],[itemtype$=QAPage]),{site_markup.THREAD_MARKUP.selector}"
+)
 _OTHER_TYPES = frozenset(("schema:NewsArticle", "schema:BlogPosting", "schema:Product", "schema:Recipe", "og:product"))
 _MAX_CHARS = 500
 

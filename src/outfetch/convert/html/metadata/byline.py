@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import filterfalse, islice
+from typing import NamedTuple
 
 from outfetch.convert.characters import one_line
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Node, Text, Tree
+from outfetch.convert.html.dom_helpers import Classes
 from outfetch.convert.html.metadata.author_names import clean_names, is_lead_in
 from outfetch.convert.html.metadata.cjk import credit_in_article, credit_under_headline
 from outfetch.convert.html.metadata.dates import find_dates, parse_date
@@ -26,13 +28,29 @@ _ELSEWHERE = (
     "nav,aside,#comments,.comments,.comment,.comment-list,.commentlist,#sidebar,.sidebar,.widget,"
     ".related,.related-posts,blockquote"
 )
+
+
+class _Markup(NamedTuple):
+    """A list of selectors. Those by class are slow, so each stands under the part of a class that it needs."""
+
+    selector: str
+    by_class: dict[str, str]
+
+
 _AUTHOR_MARKUP = (
-    "[itemprop~=author],[itemprop~=creator],a[rel~=author],.p-author",
-    '[class]:is([class*=uthor],[class*=yline],.username,.nickname,.user-name),a[href*="/author"]',
+    _Markup("[itemprop]:is([itemprop~=author],[itemprop~=creator]),a[rel~=author]", {"p-author": ".p-author"}),
+    _Markup(
+        'a[href*="/author"]',
+        {part: f"[class*={part}]" for part in ("uthor", "yline")}
+        | {name: f".{name}" for name in ("username", "nickname", "user-name")},
+    ),
 )
 _POSTER_MARKUP = f"[data-author],[data-author-username],.post a.username,{site_markup.POSTERS.selector}"
 _NAME_MARKUP = ('[itemprop=name],.fn,a[rel~=author],a[href*="/author"]', "[class*=name i]", "a")
-_DATE_MARKUP = "[itemprop~=datePublished],[itemprop~=dateCreated],time[pubdate],.published,.dt-published"
+_DATE_MARKUP = _Markup(
+    "[itemprop]:is([itemprop~=datePublished],[itemprop~=dateCreated]),time[pubdate]",
+    {name: f".{name}" for name in ("published", "dt-published")},
+)
 
 # These are compiled when first used: most pages declare their author and date, and a cold start would pay for all.
 _UPDATE_WORD = (
@@ -53,8 +71,9 @@ _BY = (
 class Byline:
     """Finds the author and date that a page shows. `headline` is the node that shows `title`, if that is known."""
 
-    def __init__(self, tree: Tree, title: str, headline: Node | None, language: str | None) -> None:
+    def __init__(self, tree: Tree, classes: Classes, title: str, headline: Node | None, language: str | None) -> None:
         self._tree = tree
+        self._classes = classes
         self._title = title
         self._headline = headline
         self._language = language
@@ -64,8 +83,8 @@ class Byline:
 
         Unless `anywhere`, the name must stand near the headline: elsewhere it signs a review or a teaser.
         """
-        for selector in _AUTHOR_MARKUP:
-            for element in self._own(selector):
+        for markup in _AUTHOR_MARKUP:
+            for element in self._own(self._selector(markup)):
                 names = _names_in(element)
                 if names and (anywhere or any(names[0] in lines for lines in self._around)):
                     return names
@@ -89,7 +108,7 @@ class Byline:
 
     def marked_date(self) -> str | None:
         """From microdata and microformats."""
-        return next(filter(None, map(self._date_in, self._own(_DATE_MARKUP))), None)
+        return next(filter(None, map(self._date_in, self._own(self._selector(_DATE_MARKUP)))), None)
 
     def date_at_headline(self) -> str | None:
         """The first date near the headline that is not an update's."""
@@ -119,6 +138,17 @@ class Byline:
     def _date_in(self, element: Element) -> str | None:
         value = element.attr("datetime") or element.attr("content") or element.attr("title") or element.text
         return parse_date(one_line(value[:_MAX_LINE_CHARS]), self._language)
+
+    def _selector(self, markup: _Markup) -> str:
+        """`markup`, less the classes that the page does not have."""
+        present = [each for part, each in markup.by_class.items() if self._classes.has(part) or part in self._in_head]
+        return ",".join([markup.selector, *present])
+
+    @cached_property
+    def _in_head(self) -> str:
+        """The classes of the head's elements, in lower case."""
+        head = next(self._tree.iter_elements("head"), None)
+        return " ".join([each.attr("class") or "" for each in head.select("[class]")]).lower() if head else ""
 
     def _own(self, selector: str) -> Iterator[Element]:
         found = self._tree.select(selector)[: _MAX_CANDIDATES * 3]
@@ -151,7 +181,7 @@ class Byline:
         if body is None:
             return ""
         hidden = {element.text.strip() for element in body.iter_elements(("script", "style"))}
-        text = "\n".join([each for each in body.stripped_strings if each not in hidden])[:_MAX_SEARCHED_CHARS]
+        text = "\n".join(filterfalse(hidden.__contains__, body.stripped_strings))[:_MAX_SEARCHED_CHARS]
         return re.sub("  +", " ", text.replace("\t", " ").replace("\xa0", " ").replace("\u3000", " "))
 
 

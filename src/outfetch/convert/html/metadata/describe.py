@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Tree
+from outfetch.convert.html.dom_helpers import Classes
 from outfetch.convert.html.metadata.author_names import clean_names, is_lead_in
 from outfetch.convert.html.metadata.byline import Byline
 from outfetch.convert.html.metadata.dates import parse_date
@@ -53,8 +54,8 @@ class Metadata(NamedTuple):
     product: Product | None
 
 
-def describe(tree: Tree, url: str | None) -> Metadata:
-    """Read the metadata of `tree`, from which nothing has been removed yet."""
+def describe(tree: Tree, classes: Classes, url: str | None) -> Metadata:
+    """Read the metadata of `tree`, from which nothing has been removed yet. `classes` are those of its body."""
     declared = Declared(tree)
     names = [*chain(*declared.meta(*_SITE_META)), *declared.site_names(), *chain(*declared.stated("publisher"))]
     names += logo_names(tree, url or "")
@@ -62,7 +63,7 @@ def describe(tree: Tree, url: str | None) -> Metadata:
     title = find_title(tree, declared, names, host_names)
     site = next((name for name in (*names, title.rest) if name and "://" not in name), "")
     language = find_language(tree, declared, title.text)
-    byline = Byline(tree, title.text, title.headline, language)
+    byline = Byline(tree, classes, title.text, title.headline, language)
     sites = {letters(name) for name in (*names, *host_names, site)}
     return Metadata(
         title.text[:MAX_TITLE_CHARS],

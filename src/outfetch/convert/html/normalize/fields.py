@@ -16,22 +16,25 @@ _SAMPLE_CHARS = 40
 def show_fields(fields: list[Element]) -> None:
     read_only = (each for each in fields if each.attr("readonly") is not None or each.attr("disabled") is not None)
     for field in list(islice(read_only, _MAX_FIELDS)):
-        if field.attr("aria-hidden") == "true" or field.closest(f"pre,{_FOR_SHARING}") not in (
-            None,
-            field.closest("body"),
-        ):
+        if field.attr("aria-hidden") == "true":
             continue
         if field.tag == "textarea":
-            if field.text.strip() and not _is_copy(field):
+            if field.text.strip() and not _is_apart(field) and not _is_copy(field):
                 field.tag = "pre"
-        elif (field.attr("type") or "text").lower() in ("text", "url") and _is_for_copying(field):
+        elif _is_for_copying(field) and not _is_apart(field):
             field.tag = "code"
             field.append(Text(field.attr("value") or ""))
 
 
+def _is_apart(field: Element) -> bool:
+    """Whether it stands in a listing or in a box for sharing. This is slow, so it is asked late."""
+    return field.closest(f"pre,{_FOR_SHARING}") not in (None, field.closest("body"))
+
+
 def _is_for_copying(field: Element) -> bool:
     """A quantity beside a product is not."""
-    return len((field.attr("value") or "").strip()) > 2
+    is_text = (field.attr("type") or "text").lower() in ("text", "url")
+    return is_text and len((field.attr("value") or "").strip()) > 2
 
 
 def _is_copy(field: Element) -> bool:
