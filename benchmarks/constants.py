@@ -37,15 +37,16 @@ CODES = "features._IN_COMMENTS block_stats.NO_HEADING block_stats.SHAPES model.M
 LIMITS = """
     block_stats._MAX_TITLE_CHARS blocks._MAX_NAME_CHARS bodies._KINDS_TRIED byline._MAX_CANDIDATES byline._MAX_NODES
     byline._MAX_SEARCHED_CHARS bylines._MAX_BLOCKS cjk._MAX_CREDITS code_boxes._SAMPLE_PIECES dates._MAX_NODES
-    describe.MAX_AUTHOR_CHARS describe.MAX_SITE_CHARS describe.MAX_TITLE_CHARS dom_helpers._FIRST_NODES
-    dom_helpers._SPARE_PIECES embeds._MAX_TITLE_CHARS footnotes.MAX_NOTE_CHARS hidden_css._MAX_CSS_SELECTORS
-    hidden_css._MAX_VALUE_CHARS highlighters._MAX_NEIGHBOURS json_ld._MAX_DEPTH json_ld._MAX_ITEMS link_list.MAX_CHARS
-    link_list._TEXT_CHARS link_targets.MAX_TARGET_CHARS mathml._MAX_DEPTH maths._MAX_MATHML_CHARS
-    meta_tags.MAX_VALUE_CHARS meta_tags._MAX_ITEMS meta_tags._MAX_SCRIPTS meta_tags._MAX_VALUES
-    names._MAX_ATTRIBUTE_CHARS names._MAX_ELEMENTS omitted_note._BLOCKS_LOOKED_AT page_type._MAX_CHARS parsing.MAX_TAGS
-    prepare._MAX_COPIED_CHARS reader.MAX_TITLE_CHARS selection._MAX_MODEL_BLOCKS tables._MAX_SPAN tables._SPARE_CELLS
-    tabs._MAX_TABS title._MAX_HEADINGS visibility._MAX_NAME_CHARS writer.MAX_GROWTH writer._MAX_NESTING
-    writer._MIN_SOURCE_CHARS
+    describe.MAX_AUTHOR_CHARS describe.MAX_SITE_CHARS describe.MAX_TITLE_CHARS diffs._MAX_COPIED_CHARS diffs._MAX_SPAN
+    dom_helpers._FIRST_NODES dom_helpers._SPARE_PIECES embeds._MAX_TITLE_CHARS fields._MAX_FIELDS
+    footnotes.MAX_NOTE_CHARS hidden_css._MAX_VALUE_CHARS highlighters._MAX_NEIGHBOURS json_ld._MAX_DEPTH
+    json_ld._MAX_ITEMS link_list.MAX_CHARS link_list._TEXT_CHARS link_targets.MAX_TARGET_CHARS mathml._MAX_DEPTH
+    maths._MAX_MATHML_CHARS meta_tags.MAX_VALUE_CHARS meta_tags._MAX_ITEMS meta_tags._MAX_SCRIPTS meta_tags._MAX_VALUES
+    names._MAX_ATTRIBUTE_CHARS names._MAX_ELEMENTS offers._MAX_OFFERS omitted_note._BLOCKS_LOOKED_AT
+    page_type._MAX_CHARS pager._MAX_CANDIDATES parsing.MAX_TAGS prepare._MAX_COPIED_CHARS reader.MAX_TITLE_CHARS
+    selection._MAX_MODEL_BLOCKS style_sheets._MAX_NAMES style_sheets._MAX_SEARCHED_CHARS tables._MAX_SPAN
+    tables._SPARE_CELLS tabs._MAX_TABS title._MAX_HEADINGS visibility._MAX_NAME_CHARS writer.MAX_GROWTH
+    writer._MAX_NESTING writer._MIN_SOURCE_CHARS
 """
 
 
@@ -134,7 +135,8 @@ class TestRunner:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         # The project's own fixtures start servers and processes, and are not loaded.
         items = [each for each in session.items if not {"server", "net", "lab", "cli"} & set(each.fixturenames)]
-        for item in items:
+        # Tests of thresholds are quick and notice the most, which leaves the others few changes to try.
+        for item in sorted(items, key=lambda each: "thresholds" not in each.path.name):
             if self._passes(item):
                 self._search.ask(item.nodeid, partial(self._passes, item))
             else:
@@ -156,6 +158,8 @@ def ask_tests(search: Search) -> None:
     os.environ["PYTEST_DISABLE_PLUGIN_AUTOLOAD"] = "1"
     options = ["-o", "addopts=--import-mode=importlib", "--assert=plain", "--tb=no", "--no-summary", "-qq", "-s"]
     options += ["-p", "no:cacheprovider", "-p", "no:warnings", f"--confcutdir={html_tests}"]
+    # These import the reader afresh for each case, which is slow and undoes the changes.
+    options.append(f"--ignore={html_tests / 'test_site_markup.py'}")
     with Path(os.devnull).open("w", encoding="utf-8") as nowhere, redirect_stdout(nowhere):
         status = pytest.main([*options, str(TESTS / "pages"), str(html_tests)], [runner])
     if runner.failing or status not in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
