@@ -1,10 +1,14 @@
 """The rules for pagers, challenges and meaning held in markup, just inside and just outside their thresholds."""
 
+import json
+
 from outfetch.convert.html.challenges import is_challenge
 from outfetch.convert.html.page_numbers import Address, Relation
+from outfetch.convert.html.reader import visible_page
 from tests.thresholds import URL, edge, read, text
 
 LEAD = f"<p>{text('Lead', 100)}</p>"
+TICK = "M0 55 L36 100 L100 0"
 
 
 def full(html):
@@ -13,6 +17,10 @@ def full(html):
 
 def cell(html):
     return full(f"<table><tr><th>Plan<th>Backups<tr><td>Basic<td>{html}</table>")
+
+
+def has_product(html):
+    return visible_page(html, URL).about.product is not None
 
 
 class TestPageNumbers:
@@ -72,6 +80,34 @@ class TestIcons:
     @edge(holds=19, fails=20)
     def test_a_picture_with_a_short_name_is_a_tick(self, n, expected):
         assert ("✓" in cell(f"<img src=/{'tick-'.ljust(n, 'a')}.png>")) is expected
+
+    @edge(holds=1500, fails=1501)
+    def test_a_short_path_is_read_as_a_shape(self, n, expected):
+        assert ("✓" in cell(f"<svg><path d='{TICK.ljust(n)}'/></svg>")) is expected
+
+    @edge(holds=6, fails=7)
+    def test_the_first_paths_are_read(self, n, expected):
+        assert ("✓" in cell(f"<svg>{'<path d=M0,0 />' * (n - 1)}<path d='{TICK}'/></svg>")) is expected
+
+    @edge(holds=15, fails=25)
+    def test_a_ticks_line_strays_little_from_its_strokes(self, n, expected):
+        bent = f"M0 55 L36 100 L{68 + n * 0.84} {50 + n * 0.54} L100 0"
+        assert ("✓" in cell(f"<svg><path d='{bent}'/></svg>")) is expected
+
+    @edge(holds=77, fails=86)
+    def test_a_tick_starts_near_half_its_height(self, n, expected):
+        assert ("✓" in cell(f"<svg><path d='M0 {n} L36 100 L100 0'/></svg>")) is expected
+
+
+class TestOffers:
+    @edge(holds=2, fails=3)
+    def test_a_page_that_declares_few_products_has_one(self, n, expected):
+        items = json.dumps([{"@type": "Product", "name": f"Set {each}", "offers": {"price": 12}} for each in range(n)])
+        assert has_product(f"<script type=application/ld+json>{items}</script>") is expected
+
+    @edge(holds=4, fails=5)
+    def test_a_page_that_marks_few_prices_has_a_product(self, n, expected):
+        assert has_product("<meta itemprop=price content=12>" * n) is expected
 
 
 class TestStyledText:

@@ -8,7 +8,10 @@ import re
 import pytest
 
 from outfetch.convert.html import blocked_pages
+from outfetch.convert.html.blocks import Layout
 from outfetch.convert.html.extract import selection
+from outfetch.convert.html.extract.posts.dates import dates_in
+from outfetch.convert.html.reader import visible_page
 from tests.thresholds import URL, edge, read, text
 
 TITLE = "<title>The harbour wall</title>"
@@ -60,6 +63,11 @@ def between_paragraphs(part, size=600):
 
 def has_probe(document):
     return "Probe" in document.content
+
+
+def has_date(line):
+    layout = Layout(visible_page(f"<p>{line}</p>", URL).body)
+    return bool(dates_in(layout.blocks, layout.boxes[-1]))
 
 
 class TestVotes:
@@ -380,6 +388,39 @@ class TestThreads:
     def test_a_bare_line_is_the_name_in_a_post_with_few_others(self, n, expected):
         posts = self.posts(before=lambda name: box(name, 0) + box("#1", 0) * (n - 2))
         assert self.is_thread(re.sub("<a .*?</a> ", "", posts)) is expected
+
+    @edge(holds=7, fails=8)
+    def test_a_state_stands_near_the_title(self, n, expected):
+        state = box("<div>Tag</div>" * (n - 1) + "<div>Merged</div>", 0)
+        assert ("Merged" in page(HEADLINE, state, self.posts(), url=FORUM).content) is expected
+
+    @edge(holds=199, fails=200)
+    def test_a_short_line_is_a_notice(self, n, expected):
+        assert has_probe(page(self.posts(), box(text("Probe: this thread is locked", n), 0), url=FORUM)) is expected
+
+    @edge(holds=9, fails=8)
+    def test_a_notice_is_longer_than_a_button(self, n, expected):
+        notice = box("帖子已关闭".ljust(n, "。"), 0)
+        assert ("已关闭" in page(self.posts(), notice, url=FORUM).content) is expected
+
+    @edge(holds=76, fails=75)
+    def test_a_remark_with_few_numbers_is_no_statistic(self, n, expected):
+        def body(name):
+            return box(text(name, 600), name="body") + box(text(f"Probe {name} 1 2 3 4 5", n), name="remark")
+
+        assert has_probe(page(self.posts(body), url=FORUM)) is expected
+
+    @edge(holds=85, fails=86)
+    def test_a_date_counts_in_a_shorter_line_if_that_has_no_link(self, n, expected):
+        assert has_date(text("2025-03-04", n)) is expected
+
+    @edge(holds=22, fails=23)
+    def test_a_label_right_before_a_date_makes_it_the_accounts(self, n, expected):
+        assert has_date(f"{'Joined'.ljust(n - 1, '.')} 2025-03-04") is not expected
+
+    @edge(holds=49, fails=50)
+    def test_the_words_of_a_marked_date_are_few(self, n, expected):
+        assert has_date(f"<time datetime=2025-03-04>{text('Once', n)}</time>") is expected
 
 
 class TestObstacles:
