@@ -56,6 +56,11 @@ def is_html(text: str, *, labelled: bool) -> bool:
         return labelled or not is_xml
     if _JSON.match(text):
         return labelled and bool(_PAGE_AFTER_JSON.search(text))
+    # The usual fragment, which is settled without listing its tags.
+    opening = _TAG.match(text)
+    may_be_markdown = any(sign[0] in text and sign in text for sign in ("```", "# ", "]("))
+    if labelled and opening and not (opening[1] or may_be_markdown) and opening[2].lower() in _ELEMENTS - {"svg"}:
+        return True
     # A server's warnings or a stray byte may stand before the page, but source code goes on after one that it quotes.
     page = _PAGE.search(text) if labelled else None
     if page and (text.rstrip().lower().endswith("</html>") or not _CODE.search(text[: page.start()])):
