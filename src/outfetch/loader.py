@@ -11,13 +11,13 @@ from outfetch.client.redirects import RedirectFollower
 from outfetch.client.response_headers import refresh_target
 from outfetch.convert.document import FORMATS, Document, Format
 from outfetch.convert.picture import check_drawable
-from outfetch.convert.registry import HTML
+from outfetch.convert.registry import HTML, HTML_TYPES
 from outfetch.convert.run import read_async
 from outfetch.convert.scope import named_page
 from outfetch.errors import UsageError
 from outfetch.excerpts.excerpt import Query
 from outfetch.network.guarded_client import GuardedClient
-from outfetch.page_cache import HTML_TYPES, PageCache, PageKey
+from outfetch.page_cache import PageCache, PageKey
 from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.sites.api import Api

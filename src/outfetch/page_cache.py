@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from outfetch.client.fetched_page import Fetched
 from outfetch.convert.document import Format, weight
+from outfetch.convert.registry import HTML_TYPES
 from outfetch.excerpts.excerpt import Query
 from outfetch.runtime.cache import Cache
-
-HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class PageKey(NamedTuple):

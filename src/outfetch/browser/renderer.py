@@ -20,6 +20,7 @@ from outfetch.client.fetched_page import Fetched
 from outfetch.client.secret_headers import masked, masked_document
 from outfetch.convert.document import Document, Format
 from outfetch.convert.html import blocked_pages
+from outfetch.convert.registry import HTML_TYPES
 from outfetch.convert.run import read_async
 from outfetch.errors import FetchError
 from outfetch.http.response_head import ResponseHead
@@ -33,7 +34,6 @@ log = logging.getLogger(__name__)
 # Shares of the time that is left: for the page to finish, and for all of rendering. The caller needs the rest.
 _SETTLING_SHARE = 0.7
 _RENDERING_SHARE = 0.9
-_HTML_TYPES = ("text/html", "application/xhtml+xml")
 _CONTENT_TYPE = "text/html; charset=utf-8"
 _OTHERWISE = 'If this lacks the content, format="raw" may hold its data; or use another source.'
 _LATE = "it did not finish in time. Its scripts may never end; if they are only slow, raise the timeout setting."
@@ -56,7 +56,7 @@ class Renderer:
 
         `static` is the ordinary fetch of `url`, with its body. One that is not HTML comes back as it is.
         """
-        if static.document.content_type not in _HTML_TYPES or not static.response.body:
+        if static.document.content_type not in HTML_TYPES or not static.response.body:
             return static, False
         try:
             async with self._in_time(static, deadline) as settling_ends:

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from outfetch.convert.document import Document, Format
 from outfetch.convert.scope import Scope
 
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 OFFICE_TYPES = {
     "docx": "application/vnd.openxmlformats-officedocument.wordprocessingml.document",
     "pptx": "application/vnd.openxmlformats-officedocument.presentationml.presentation",

@@ -7,7 +7,7 @@ from outfetch.errors import FetchError
 from outfetch.excerpts.excerpt import Query
 from outfetch.guard.addresses import TABLE, Kind, within
 from outfetch.guard.decisions import DnsAnswer, ForwardedName, Route
-from outfetch.guard.doh_rules import can_go_without_records
+from outfetch.guard.doh_rules import needs_records
 from outfetch.guard.local_network import LocalNetwork
 from outfetch.guard.rules import check_before_dns
 from outfetch.runtime.deadline import Deadline
@@ -78,7 +78,7 @@ async def _look_up(report: HostReport, session: Session) -> None:
 
 async def _ask_real_records(report: HostReport, session: Session, forwarded_name: ForwardedName) -> None:
     client, url, settings = session.client, report.url, session.settings
-    needed = url.scheme == "http" or not can_go_without_records(url, forwarded_name, settings)
+    needed = needs_records(url, forwarded_name, settings)
     try:
         report.primary, report.fallbacks = await client.resolver.of(url, report.proxy, settings, records_needed=needed)
     except FetchError:

@@ -34,6 +34,11 @@ def can_go_without_records(url: Url, forwarded_name: ForwardedName, policy: Poli
     )
 
 
+def needs_records(url: Url, forwarded_name: ForwardedName, policy: Policy) -> bool:
+    """Whether the name's records are worth showing it to a fallback resolver."""
+    return url.scheme == "http" or not can_go_without_records(url, forwarded_name, policy)
+
+
 def needs_fallback(url: Url, primary: DnsAnswer, policy: Policy, network: LocalNetwork) -> bool:
     """Whether the primary resolver leaves the name open: it failed, or gave only a sinkhole."""
     if not primary.failure:

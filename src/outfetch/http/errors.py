@@ -71,6 +71,11 @@ class IncompleteBody(NetworkError):
         return cls(f"The response from {host} is incomplete: {why}", "Try again.")
 
 
+def no_socket(error: OSError) -> NetworkError:
+    """This process cannot make a socket, which says nothing about any server."""
+    return NetworkError(f"Cannot open a socket: {cause(error)}", "Fetch fewer pages at once.")
+
+
 def cause(error: OSError) -> str:
     """A socket's or TLS's error, as a clause."""
     if isinstance(error, ssl.SSLError):

@@ -16,7 +16,7 @@ from outfetch.network.dns.system import SystemResolver
 from outfetch.runtime.cache import Cache
 from outfetch.urls.ip import Address
 from outfetch.urls.proxy import Proxy
-from outfetch.urls.url import Url
+from outfetch.urls.url import Url, is_localhost
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +70,7 @@ class UrlChecker:
         if isinstance(verdict, Clearance):
             return CheckedUrl(url, proxy, policy, verdict, routers)
         forwarded_name = verdict._replace(visible=self.is_visible(url, proxy, verdict.placeholders))
-        needed = url.scheme == "http" or not doh_rules.can_go_without_records(url, forwarded_name, policy)
+        needed = doh_rules.needs_records(url, forwarded_name, policy)
         primary, fallback = await self._resolver.of(url, proxy, policy, records_needed=needed)
         try:
             clearance = doh_rules.judge_records(url, forwarded_name, primary, fallback, policy, system.local_network())
@@ -93,7 +93,7 @@ class UrlChecker:
         try:
             return self._system.local_network().kind(parse_address(proxy.host)) in (Kind.LOOPBACK, Kind.OWN)
         except ValueError:
-            return proxy.host.rstrip(".").rpartition(".")[2] == "localhost"
+            return is_localhost(proxy.host)
 
     def led_inside(self, url: Url, proxy: Proxy | None) -> bool:
         """Whether the host's name has lately been tried by this route, and was not seen to be safe."""

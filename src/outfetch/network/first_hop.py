@@ -15,7 +15,7 @@ from functools import partial
 from outfetch.guard import first_hop_rules
 from outfetch.guard.first_hop_rules import FirstHop, Reply
 from outfetch.http.backend import Backend
-from outfetch.http.errors import NetworkError, cause
+from outfetch.http.errors import no_socket
 from outfetch.http.ttl_probe import TtlProbe
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.tasks import Background, Lookups
@@ -145,7 +145,7 @@ class FirstHopProber:
         try:
             return self._backend.probe(address, port, ttl)
         except OSError as error:
-            raise NetworkError(f"Cannot open a socket: {cause(error)}", "Fetch fewer pages at once.") from None
+            raise no_socket(error) from None
 
     def _take_early(self, key: tuple[Address, int]) -> TtlProbe:
         probe, timer = self._early.pop(key)

@@ -1,8 +1,8 @@
 """A file's page on a code host, from the file's raw form."""
 
 from outfetch.client.fetched_page import Fetched, read_response
+from outfetch.convert.registry import HTML_TYPES
 from outfetch.convert.scope import named_page
-from outfetch.page_cache import HTML_TYPES
 from outfetch.sites.api import Api
 from outfetch.urls.code_hosts import raw_form
 

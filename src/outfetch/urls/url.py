@@ -73,6 +73,11 @@ class Url(NamedTuple):
         return self._replace(scheme="https", port=443 if self.port == 80 else self.port)
 
 
+def is_localhost(name: str) -> bool:
+    """Whether it is `localhost`, or a name under it."""
+    return name.rstrip(".").rpartition(".")[2] == "localhost"
+
+
 def bracketed(host: str) -> str:
     return f"[{host}]" if ":" in host else host
 
@@ -113,7 +118,7 @@ def parse_url(text: str, *, max_chars: int = MAX_URL_CHARS) -> Url:
             return _web_url(_parse(text))
         url = _web_url(_parse("https://" + text.removeprefix("//")))
         # A dev server seldom has a certificate.
-        is_here = url.address.is_loopback if url.address else url.name.rpartition(".")[2] == "localhost"
+        is_here = url.address.is_loopback if url.address else is_localhost(url.name)
         plain = _web_url(_parse("http://" + text.removeprefix("//"))) if is_here else url
         return url if plain.port == 443 else plain
     except _Invalid as why:

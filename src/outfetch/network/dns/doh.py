@@ -16,7 +16,7 @@ from outfetch.errors import FetchError
 from outfetch.guard.decisions import DnsAnswer
 from outfetch.guard.rules import shown
 from outfetch.http.decompress import read_small
-from outfetch.http.errors import NetworkError, ProxyError, cause
+from outfetch.http.errors import NetworkError, ProxyError, no_socket
 from outfetch.http.pool import Request
 from outfetch.network.dns.message import AAAA, A, NoAnswer, make_query, read_reply
 from outfetch.network.unguarded_client import UnguardedClient
@@ -216,4 +216,4 @@ def _check_own_sockets() -> None:
     try:
         socket.socket().close()
     except OSError as error:
-        raise NetworkError(f"Cannot open a socket: {cause(error)}", "Fetch fewer pages at once.") from None
+        raise no_socket(error) from None
