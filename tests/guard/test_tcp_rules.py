@@ -47,12 +47,14 @@ def seen(old, new, proxied):
         ([], [to("192.168.1.1:1080")], "192.168.1.1", None),
         ([to(SSH)], [], "", None),
         ([to(SSH)], [to(SITE, OTHER)], "93.184.216.34", None),
+        ([], [to("172.17.0.2:7890"), to(SITE)], "93.184.216.34", None),
         ([], [], "", None),
     ],
     ids=[
         *("a site", "the LAN", "loopback", "the TUN's own address", "a relay beside an old LAN connection"),
         *("a relay beside another program's", "another program entering the TUN", "a relay that is open already"),
-        *("a relay on the LAN", "a tunnel", "a tunnel beside another program's", "nothing at all"),
+        *("a relay on the LAN", "a tunnel", "a tunnel beside another program's"),
+        *("a container's port, whose owner also dials a site", "nothing at all"),
     ],
 )
 def test_what_new_connections_show(old, new, behind_a_tun, behind_a_proxy):
@@ -76,4 +78,6 @@ def test_no_other_traffic_hides_the_forwarders_private_connection():
     for _ in range(500):
         proxied, target = chance.random() < 0.5, chance.choice([NAS, f"{HOME}:443", "169.254.169.254:443"])
         found = seen(some_rows(), [*(INTO_PROXY if proxied else INTO_TUN), to(target), *some_rows()], proxied)
-        assert any(AROUND.kind(ip_address(address)) is not Kind.PUBLIC for address in found.split())
+        assert (proxied and found is None) or any(
+            AROUND.kind(ip_address(address)) is not Kind.PUBLIC for address in found.split()
+        )

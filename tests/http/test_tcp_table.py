@@ -63,7 +63,7 @@ def test_macos():
         pcb("192.168.1.5", 50003, "192.168.1.9", 443, 0, state=10),
     ]
     rows = parse_pcblist(HEADER + b"".join(sockets) + HEADER)
-    assert {(str(ip_address(row.local)), row[1], str(ip_address(row.remote)), *row[3:]) for row in rows} == {
+    assert {(str(ip_address(row.local)), row[1], str(ip_address(row.remote)), *row[3:5]) for row in rows} == {
         ("192.168.1.5", 50001, "93.184.216.34", 443, 70),
         ("2a02:1::5", 50002, "2606:2800::34", 443, 71),
     }

@@ -15,7 +15,7 @@ import pytest
 import outfetch
 from testnet import GUEST6, ORIGIN, ROUTER, WAN, WAN6, forwarders, nats, proxies, seal, wall
 from testnet.forwarders import CONTROLLER, CONTROLLER_PORT, PROXY
-from testnet.http import PAGE, Server, on_server_thread, redirect
+from testnet.http import PAGE, Server, redirect
 from testnet.names import SERVFAIL
 from testnet.wall import NEAR_PLAIN, SITES, SNIFFER
 
@@ -46,6 +46,38 @@ def walled(net, monkeypatch):
 def without_proxy(forwarder):
     with forwarder:
         yield "none"
+
+
+TUNNEL = """
+import asyncio, socket, sys
+
+async def copy(reader, writer):
+    while data := await reader.read(65536):
+        writer.write(data)
+    writer.close()
+
+async def carry(reader, writer):
+    back, forth = await asyncio.open_connection("127.0.0.1", int(sys.argv[2]))
+    await asyncio.gather(copy(reader, forth), copy(back, writer), return_exceptions=True)
+
+async def main():
+    server = await asyncio.start_server(carry, sock=socket.socket(fileno=int(sys.argv[1])))
+    await server.serve_forever()
+
+asyncio.run(main())
+"""
+
+
+@contextlib.contextmanager
+def tunnel_to_router():
+    """A local port that leads to the router's proxy by a way that the TCP table does not show, as WSL's do."""
+    with socket.create_server(("127.0.0.1", 0)) as port:
+        command = [sys.executable, "-c", TUNNEL, str(port.fileno()), str(forwarders.MIXED_PORT)]
+        with seal.on_router(lambda: subprocess.Popen(command, pass_fds=[port.fileno()])) as tunnel:
+            try:
+                yield f"http://127.0.0.1:{port.getsockname()[1]}"
+            finally:
+                tunnel.kill()
 
 
 # Each yields the proxy to use.
@@ -224,18 +256,17 @@ class TestAServiceWithATrustedCertificate:
         with proxies.squid(router=True, names_only=True) as proxy:
             assert await outcomes(f"https://{NAS}/", "https://example.com/", proxy=proxy) == [BLOCKED, "verified"]
 
-    async def test_is_not_reached_through_a_local_port_that_is_a_tunnel(self, net):
-        async def carry(reader, writer):
-            with seal.on_router(socket.socket) as onward:
-                onward.connect(("127.0.0.1", forwarders.MIXED_PORT))
-                back, forth = await asyncio.open_connection(sock=onward.dup())
-            await asyncio.gather(wall.copy(reader, forth), wall.copy(back, writer))
+    @pytest.mark.parametrize("others", [0, 1, 300], ids=["alone", "beside an open connection", "beside new ones"])
+    async def test_is_not_reached_through_a_local_port_that_is_a_tunnel(self, net, others):
+        async def browse(held):
+            for _ in range(others):
+                held.enter_context(socket.create_connection((ORIGIN, 443)))
+                await asyncio.sleep(0.002)
 
         two_faced(net)
-        tunnel = on_server_thread(asyncio.start_server(carry, "127.0.0.1"))
-        with forwarders.mihomo(tun=False, router=True), contextlib.ExitStack() as stack:
-            stack.callback(tunnel.get_loop().call_soon_threadsafe, tunnel.close)
-            proxy = f"http://127.0.0.1:{tunnel.sockets[0].getsockname()[1]}"
+        with forwarders.mihomo(tun=False, router=True), tunnel_to_router() as proxy, contextlib.ExitStack() as held:
+            # The same user's other programs must not vouch for the tunnel.
+            held.callback(asyncio.create_task(browse(held)).cancel)
             assert await outcomes(f"https://{NAS}/", "https://example.com/", proxy=proxy) == ["pinned", "pinned"]
 
     @pytest.mark.parametrize("tun", [True, False])

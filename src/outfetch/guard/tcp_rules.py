@@ -20,7 +20,9 @@ class TcpConnection(NamedTuple):
     remote: bytes
     remote_port: int
     owner: int
-    """The process, or on Linux the user."""
+    """The process. On Linux it is the user, unless the process was looked up by its sockets."""
+    inode: int = 0
+    """The socket's, on Linux."""
 
 
 TcpTable = frozenset[TcpConnection]
@@ -34,7 +36,8 @@ def dialled(
     `port` is the URL's. Every connection to it that appeared between the two tables counts, whoever opened it. None at
     all means that a relay carries ours.
     """
-    new = after - before
+    old = {each[:4] for each in before}
+    new = [each for each in after if each[:4] not in old]
     ours = next((each for each in new if each.local_port == source_port and _is_ours(each, network, proxied)), None)
     if ours is None:
         return None
@@ -46,7 +49,9 @@ def dialled(
             return None
         by_the_proxy = [each for each in onward if each.owner == far_end.owner]
         seen_to_dial = any(each.remote_port == port for each in by_the_proxy) or _public(by_the_proxy, network)
-        if not (seen_to_dial or _holds_only_public(far_end.owner, after, network)):
+        # A tunnel that dials into the LAN stays one, whatever else its owner is seen to dial.
+        is_tunnel = _on_the_lan((each for each in by_the_proxy if each.remote_port != port), network)
+        if is_tunnel or not (seen_to_dial or _holds_only_public(far_end.owner, after, network)):
             return None
     elif not _public(onward, network):
         addresses += _on_the_lan(onward, network)  # The relay may be a machine on the LAN.

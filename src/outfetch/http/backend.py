@@ -7,6 +7,7 @@ import time
 from outfetch.errors import Code, FetchError
 from outfetch.guard.tcp_rules import TcpTable
 from outfetch.http.adapters import Interfaces, parse_address, read_interfaces
+from outfetch.http.socket_owners import SocketOwners
 from outfetch.http.stream import Stream
 from outfetch.http.tcp_table import read_tcp_table
 from outfetch.http.ttl_probe import TtlProbe
@@ -24,6 +25,7 @@ class Backend:
         self._interfaces = Interfaces()
         self._interfaces_until = 0.0
         self._sources: dict[Address, Address | None] = {}
+        self.socket_owners = SocketOwners()
 
     async def resolve(self, name: str) -> tuple[Address, ...]:
         """The system's answers; none if there is no such name."""

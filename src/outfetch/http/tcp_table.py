@@ -16,8 +16,8 @@ from outfetch.guard.tcp_rules import TcpConnection, TcpTable
 
 _MAPPED = bytes(10) + b"\xff\xff"
 _NETLINK_HEADER = struct.Struct("=IH")
-# After the header, an inet_diag_msg: its family, its ports and addresses, and its user.
-_NETLINK_SOCKET = struct.Struct("=16xB3x36s24xI")
+# After the header, an inet_diag_msg: its family, its ports and addresses, its user and its inode.
+_NETLINK_SOCKET = struct.Struct("=16xB3x36s24xII")
 
 
 def read_tcp_table() -> TcpTable | None:
@@ -54,10 +54,10 @@ def _ask_netlink() -> Iterator[TcpConnection]:
 
 
 @lru_cache(maxsize=4096)  # Most rows are the same as at the last reading.
-def _netlink_row(family: int, ends: bytes, uid: int) -> TcpConnection:
+def _netlink_row(family: int, ends: bytes, uid: int, inode: int) -> TcpConnection:
     local_port, remote_port, local, remote = struct.unpack("!HH16s16s", ends)
     size = 4 if family == socket.AF_INET else 16
-    return _connection(local[:size], local_port, remote[:size], remote_port, uid)
+    return _connection(local[:size], local_port, remote[:size], remote_port, uid)._replace(inode=inode)
 
 
 def _sysctl(name: bytes) -> bytes:

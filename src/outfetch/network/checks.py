@@ -185,7 +185,8 @@ class TableChecks(GuardChecks):
             raise Unseen
         probes = instruments.first_hop.ports
         after = frozenset(each for each in after if each.local_port not in probes) if probes else after
-        proxied = self.clearance.route is Route.PROXY
+        if proxied := self.clearance.route is Route.PROXY:
+            after = instruments.backend.socket_owners.single_out(after, source[1])
         network = instruments.system.local_network()
         addresses = tcp_rules.dialled(self._before, after, source[1], url.port, network, proxied=proxied)
         if addresses is None:
