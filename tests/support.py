@@ -50,8 +50,12 @@ def content_of(reply):
     return re.search(r'<untrusted-page (id="\w+")>\n(.*)\n</untrusted-page \1>', reply, re.DOTALL)[2]
 
 
+def header_of(reply):
+    return reply.partition("<untrusted-")[0]
+
+
 def next_start(reply):
-    found = re.search(r"call again with start=(\d+)", reply.rpartition("</untrusted-")[2])
+    found = re.search(r"call again with start=(\d+)", header_of(reply))
     return found and int(found[1])
 
 

@@ -1,8 +1,14 @@
 """Freshness, and answers from the part of a page that its main content leaves out."""
 
+import asyncio
+
 import pytest
 
 from outfetch import Fetcher, FetchError, UsageError, fetch
+from outfetch.convert.run import read_async
+from outfetch.excerpts.excerpt import Query
+from outfetch.session import Session
+from outfetch.settings.schema import Settings
 from testnet.http import Reply, redirect
 from tests.support import PNG, manual
 
@@ -83,3 +89,28 @@ def test_a_menu_does_not_beat_a_match_in_the_main_content(server):
     server.default = ARTICLE
     assert "zeppelin" not in fetch(server.url(), find="ledger evening zeppelin").content
     assert "zeppelin" in fetch(server.url(), find="zeppelin").content
+
+
+async def test_calls_at_once_share_one_download_and_each_conversion(server, monkeypatch):
+    conversions = []
+
+    async def counted(*arguments, **options):
+        conversions.append(options["format"])
+        return await read_async(*arguments, **options)
+
+    for module in ("outfetch.loader", "outfetch.client.fetched_page"):
+        monkeypatch.setattr(f"{module}.read_async", counted)
+    server.default = Reply(ARTICLE.body + "<p>All rights kept.</p>" * 500)
+    async with Fetcher(cache_seconds=0) as fetcher:
+        calls = [fetcher.fetch(server.url(), find=words) for words in ("salvage", "admiralty", "clerk")]
+        pages = await asyncio.gather(*calls, fetcher.fetch(server.url("/#legal")))
+    assert ["Salvage" in page.content for page in pages] == [True, True, False, True]
+    assert (len(server.requests), conversions) == (1, ["markdown", "full"])
+
+
+@pytest.mark.parametrize(("cache_control", "editions"), [("no-store", 2), ("max-age=0", 1)])
+async def test_two_clients_share_no_download_of_a_no_store_page(counter, cache_control, editions):
+    url = counter(**{"cache-control": cache_control})
+    async with Session(Settings.load()) as session:
+        pages = await asyncio.gather(*(session.page(url, Query(copy=copy)) for copy in ("ann", "bo")))
+    assert len({page.content for page in pages}) == editions

@@ -19,6 +19,8 @@ from outfetch.excerpts.excerpt import Query
 from outfetch.network.guarded_client import GuardedClient
 from outfetch.page_cache import PageCache, PageKey
 from outfetch.runtime.deadline import Deadline
+from outfetch.runtime.shared_work import SharedWork
+from outfetch.runtime.tasks import Start
 from outfetch.settings.schema import Settings
 from outfetch.sites.api import Api
 from outfetch.sites.table import route_for
@@ -45,6 +47,8 @@ class Loader:
         self.client = client
         self._cache = cache
         self._renderer: Renderer | None = None
+        self._downloads: SharedWork[tuple[Fetched, Query]] = SharedWork()
+        self._conversions: SharedWork[Fetched] = SharedWork()
 
     async def aclose(self) -> None:
         try:
@@ -76,51 +80,75 @@ class Loader:
     ) -> Fetched:
         """The document at `url`, in `query.format`. `initiator` and `before_hop` are as for a RedirectFollower."""
         mode = query.render or self.settings.render
-        key = self._key(url, query.format, initiator, query.copy)
+        key = self.key(url, query.format, initiator)
         rendering = key._replace(route=url.fragment)
-        # A later window goes on from the reading that the first came from, even if the caller does not ask again.
-        if (mode == "always" or (mode == "auto" and query.start)) and (kept := self._cache.get(rendering, query)):
-            return kept
         if query.fresh:
             for format in FORMATS:
                 self._cache.drop(key._replace(format=format))
                 self._cache.drop(rendering._replace(format=format))
-        static = self._cache.get(key, query)
-        if static and _lacks_page(static.document, named_page(url.fragment)):
-            static = None
-        if static is None or (mode == "always" and static.document.content_type == "text/markdown"):
-            static = await self._fetch(url, query.format, deadline, initiator, before_hop, html_first=mode == "always")
+        if mode == "always" and (kept := self._cache.get(rendering)):
+            return kept
+        static = self._cache.get(key)
+        if static is None or not _serves(static, url, mode):
+            fetch = partial(
+                self._fetch, url, query.format, deadline, initiator, before_hop, html_first=mode == "always"
+            )
+            # A crawl paces and redirects each of its own requests.
+            static = await (fetch() if initiator else self._fetch_once(url, query, mode, fetch, deadline))
             self._cache.put(key, static)
         if query.format == "image":
             return await self._picture(static, url, query.start, mode, deadline)
         if not _wants_browser(static, mode):
-            if mode == "auto":
-                self._cache.drop(rendering)
             return static
-        if static.age and (kept := self._cache.get(rendering, query)):
+        if static.age and (kept := self._cache.get(rendering)):
             return kept
-        fetched, rendered = await self._browser().render(static, url, query.format, deadline)
-        if rendered:
-            fetched = fetched._replace(response=fetched.response._replace(time=time.time()), rendered=True, age=0.0)
-        self._cache.put(rendering, fetched, reusable=rendered)
-        return fetched
+        render = partial(self._render, static, url, rendering, deadline)
+        return await self._conversions.run((id(static.document), rendering), render, deadline)
 
-    async def in_full(self, url: Url, fetched: Fetched, copy: str, deadline: Deadline) -> Fetched:
+    async def in_full(self, url: Url, fetched: Fetched, deadline: Deadline) -> Fetched:
         """The same body in the format `full`, which then serves the calls that name that format."""
-        key = self._key(url, "full", None, copy)._replace(route=url.fragment if fetched.rendered else None)
-        kept = self._cache.get(key, Query(start=1))
+        key = self.key(url, "full")._replace(route=url.fragment if fetched.rendered else None)
+        kept = self._cache.get(key)
         if kept and kept.response.time == fetched.response.time:
             return kept
-        deadline.doing, deadline.advice = f"converting the page from {fetched.url.authority}", ""
-        body, content_type = fetched.response.body, fetched.response.content_type
-        document = await read_async(body, content_type, fetched.url.resource, format="full", deadline=deadline)
-        self._cache.put(key, full := fetched._replace(document=document))
-        return full
 
-    def _key(self, url: Url, format: Format, initiator: Url | None, copy: str) -> PageKey:
+        async def convert() -> Fetched:
+            deadline.doing, deadline.advice = f"converting the page from {fetched.url.authority}", ""
+            body, content_type = fetched.response.body, fetched.response.content_type
+            document = await read_async(body, content_type, fetched.url.resource, format="full", deadline=deadline)
+            self._cache.put(key, full := fetched._replace(document=document))
+            return full
+
+        return await self._conversions.run((id(fetched.document), key), convert, deadline)
+
+    def key(self, url: Url, format: Format, initiator: Url | None = None) -> PageKey:
         foreign = initiator is not None and initiator.origin != url.origin
         privileged = bool(self.settings.allow_hosts or self.settings.secret_headers)
-        return PageKey(document_address(url), url.has_credentials, format, foreign and privileged, copy=copy)
+        return PageKey(document_address(url), url.has_credentials, format, foreign and privileged)
+
+    async def _fetch_once(
+        self, url: Url, query: Query, mode: str, fetch: Start[Fetched], deadline: Deadline
+    ) -> Fetched:
+        """`fetch`, unless another call is already getting a copy that this one may use."""
+
+        async def labelled() -> tuple[Fetched, Query]:
+            return await fetch(), query
+
+        key = (self.key(url, query.format), mode == "always", query.fresh)
+        fetched, asked = await self._downloads.run(key, labelled, deadline)
+        is_another_clients = fetched.response.no_store and asked.copy != query.copy
+        if asked is not query and (is_another_clients or _lacks_page(fetched.document, named_page(url.fragment))):
+            return await fetch()
+        return fetched
+
+    async def _render(self, static: Fetched, url: Url, key: PageKey, deadline: Deadline) -> Fetched:
+        fetched, rendered = await self._browser().render(static, url, key.format, deadline)
+        if rendered:
+            fetched = fetched._replace(response=fetched.response._replace(time=time.time()), rendered=True, age=0.0)
+            self._cache.put(key, fetched)
+        else:
+            self._cache.drop(key)
+        return fetched
 
     async def _fetch(
         self,
@@ -192,6 +220,12 @@ class Loader:
 
             self._renderer = Renderer(self.client, self.settings)
         return self._renderer
+
+
+def _serves(kept: Fetched, url: Url, mode: str) -> bool:
+    """A browser needs the HTML, which a site's Markdown version of the page does not give."""
+    lacks_html = mode == "always" and kept.document.content_type == "text/markdown"
+    return not (lacks_html or _lacks_page(kept.document, named_page(url.fragment)))
 
 
 def _lacks_page(document: Document, number: int) -> bool:

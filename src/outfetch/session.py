@@ -6,6 +6,7 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from outfetch.bookmarks import CHANGED, Bookmarks, version_of
 from outfetch.client.fetched_page import Fetched
 from outfetch.client.response_headers import shown_headers
 from outfetch.convert.detect_type import not_text
@@ -13,6 +14,7 @@ from outfetch.convert.document import Document, Format
 from outfetch.errors import Code, FetchError, UsageError
 from outfetch.excerpts.dispatch import FROM_FULL, document_to_search, take_excerpt
 from outfetch.excerpts.excerpt import Excerpt, Query
+from outfetch.excerpts.paging import Budget, window_end
 from outfetch.http.backend import Backend
 from outfetch.loader import BeforeHop, Loader
 from outfetch.network.guarded_client import GuardedClient
@@ -31,6 +33,17 @@ if TYPE_CHECKING:
     from outfetch.suggest.service import Suggester
 
 _log = logging.getLogger(__name__)
+_SHORTENED = "The end of this reply was left out, since the client would cut a longer one. Ask for less."
+
+
+class Source(NamedTuple):
+    """What a result was taken from, so that less of it can be taken with no new fetch."""
+
+    target: Url
+    query: Query
+    fetched: Fetched
+    notes: list[str]
+    """The excerpt's own."""
 
 
 class Result(NamedTuple):
@@ -43,6 +56,13 @@ class Result(NamedTuple):
     """Where the content starts in the document, if it is one stretch of it."""
     copy: str = ""
     """The query's `copy`, if the page is kept for that read alone."""
+    source: Source | None = None
+    """None for a model's answer, and for the passages of many pages."""
+
+    @property
+    def is_cut(self) -> bool:
+        """A whole section has a `next_start` too, but is not cut."""
+        return self.page.truncated and self.page.next_start is not None
 
 
 class Session:
@@ -52,6 +72,7 @@ class Session:
         self.settings = settings
         self._backend = backend
         self._cache = PageCache(settings.cache_seconds)
+        self._bookmarks = Bookmarks(settings.cache_seconds)
         self._opened: tuple[asyncio.AbstractEventLoop, Loader] | None = None
         self._crawl_service: CrawlService | None = None
         self._suggester: Suggester | None = None
@@ -112,15 +133,14 @@ class Session:
             model = model or ask.configured_model(self.settings, self._model_client)
         deadline = Deadline()
         async with deadline.enforce(self.settings.timeout):
-            if query.max_pages:
-                fetched, excerpt = await self.crawl_service.answer(target, query, deadline)
-                copy = query.copy if fetched.response.no_store and query.format == "links" else ""
-                result = Result(_page(url, target, fetched, excerpt), query.format, excerpt.start, copy=copy)
+            if query.max_pages and query.format != "links":
+                fetched, excerpt = await self.crawl_service.search(target, query, deadline)
+                result = Result(_page(url, target, fetched, excerpt), query.format)
                 return await self._with_suggestions(result, target, fetched, query, deadline)
-            fetched = await self.loader.load(target, query, deadline, before_hop=self.robots_check(target, deadline))
+            main, query = await self._load(target, query, deadline)
             loaded = time.monotonic()
             fetched, excerpt, format = await self._excerpt(
-                target, fetched, query, model if query.prompt else None, deadline
+                target, main, query, model if query.prompt else None, deadline
             )
         _log.debug(
             "%s: %s in %.1f ms, and its part taken in %.1f ms",
@@ -129,10 +149,37 @@ class Session:
             (loaded - started) * 1000,
             (time.monotonic() - loaded) * 1000,
         )
-        excerpt = replace(excerpt, notes=[*fetched.notes, *fetched.document.notes, *excerpt.notes])
+        source = Source(target, replace(query, format=format), fetched, excerpt.notes)
+        if format != query.format:
+            self._bookmark(Source(target, query, main, []), replace(excerpt, start=None))
+        self._bookmark(source, excerpt)
+        notes = [*fetched.notes, *fetched.document.notes, *[FROM_FULL] * (format != query.format), *excerpt.notes]
+        page = _page(url, target, fetched, replace(excerpt, notes=notes))
         copy = query.copy if fetched.response.no_store else ""
-        result = Result(_page(url, target, fetched, excerpt), format, excerpt.start, copy)
+        is_answer = query.prompt and excerpt.start is None
+        result = Result(page, format, excerpt.start, copy, None if is_answer else source)
         return await self._with_suggestions(result, target, fetched, query, deadline)
+
+    async def cut(self, result: Result, max_chars: int) -> Result:
+        """The result as a smaller `max_chars` would have given it, from the same copy of the page."""
+        page, source = result.page, result.source
+        if source is None:
+            content = page.content[: window_end(page.content, 0, Budget(max_chars))]
+            notes = list(dict.fromkeys([*page.notes, _SHORTENED]))
+            return result._replace(page=replace(page, content=content, notes=notes))
+        query, deadline = replace(source.query, max_chars=max_chars), Deadline()
+        async with deadline.enforce(self.settings.timeout):
+            excerpt = await _take(source.target, source.fetched, query, deadline)
+        self._bookmark(source, excerpt)
+        page = replace(
+            page,
+            content=excerpt.content,
+            truncated=page.truncated or excerpt.truncated,
+            next_start=excerpt.next_start,
+            outline=excerpt.outline,
+            notes=[*(note for note in page.notes if note not in source.notes), *excerpt.notes],
+        )
+        return result._replace(page=page, start=excerpt.start, source=source._replace(notes=excerpt.notes))
 
     async def check(self, url: str) -> Verdict:
         target, deadline = _parse(url), Deadline()
@@ -150,6 +197,28 @@ class Session:
     def robots_check(self, url: Url, deadline: Deadline) -> BeforeHop | None:
         """The robots.txt check for a URL that the caller named, if `robots` is "always"."""
         return self.crawl_service.robots_check(url, deadline) if self.settings.robots == "always" else None
+
+    async def _load(self, target: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Query]:
+        """The page, and the query with the way of rendering that its earlier parts had."""
+        key = self.loader.key(target, query.format)
+        bookmark = self._bookmarks.find(key, target.fragment, query) if query.start else None
+        if bookmark:
+            query = replace(query, render=query.render or bookmark.version.render)
+            if bookmark.fetched:
+                return bookmark.fetched, query
+        if query.max_pages:
+            fetched = await self.crawl_service.site_map(target, query, deadline)
+        else:
+            fetched = await self.loader.load(target, query, deadline, before_hop=self.robots_check(target, deadline))
+        if bookmark and fetched.status < 400 and not bookmark.version.is_of(fetched):
+            fetched = fetched._replace(notes=(CHANGED, *fetched.notes))
+        return fetched, query
+
+    def _bookmark(self, source: Source, excerpt: Excerpt) -> None:
+        target, query, fetched, _ = source
+        if query.format != "image":  # Its `start` counts pixels.
+            version = version_of(fetched, query.render or self.settings.render, target.fragment)
+            self._bookmarks.note(self.loader.key(target, query.format), query, fetched, version, excerpt)
 
     async def _with_suggestions(
         self, result: Result, target: Url, fetched: Fetched, query: Query, deadline: Deadline
@@ -173,7 +242,7 @@ class Session:
 
         async def read_full() -> Document:
             nonlocal full
-            full = await self.loader.in_full(target, fetched, query.copy, deadline)
+            full = await self.loader.in_full(target, fetched, deadline)
             return full.document
 
         document = await document_to_search(main, query, target.fragment, read_full, deadline)
@@ -184,17 +253,23 @@ class Session:
             deadline.advice = "Ask again, use find instead, or raise the timeout setting."
             excerpt = await ask.answer(document, fetched.url.resource, query, model, target.fragment)
         else:
-            # The caller knows which section they want, whatever the server would show.
-            fragment = target.fragment or fetched.url.fragment
-            excerpt = await take_excerpt(document, query, fragment, deadline, redirected=not target.fragment)
+            excerpt = await _take(target, fetched._replace(document=document), query, deadline)
         if document is main:
             return fetched, excerpt, query.format
-        return full._replace(age=fetched.age), replace(excerpt, notes=[FROM_FULL, *excerpt.notes]), "full"
+        return full._replace(age=fetched.age), excerpt, "full"
 
     def _model_client(self) -> "httpx2.AsyncClient":
         from outfetch.network.httpx_adapter import unguarded_client
 
         return unguarded_client(self.client)
+
+
+async def _take(target: Url, fetched: Fetched, query: Query, deadline: Deadline) -> Excerpt:
+    if query.max_pages:
+        return await take_excerpt(fetched.document, query, "", deadline)
+    # The caller knows which section they want, whatever the server would show.
+    fragment = target.fragment or fetched.url.fragment
+    return await take_excerpt(fetched.document, query, fragment, deadline, redirected=not target.fragment)
 
 
 def _page(url: str, target: Url, fetched: Fetched, excerpt: Excerpt) -> Page:

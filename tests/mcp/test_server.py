@@ -19,7 +19,7 @@ from mcp_types import Implementation
 
 import outfetch
 from testnet.http import Reply
-from tests.support import OUTFETCH, PNG, STALLED, TIDE, chinese_manual, content_of, manual, next_start, until
+from tests.support import OUTFETCH, PNG, STALLED, TIDE, chinese_manual, content_of, header_of, manual, next_start, until
 
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 HEADERS = {"accept": "application/json, text/event-stream", "authorization": "Bearer s3cret"}
@@ -125,14 +125,14 @@ async def test_paging_find_and_prompt(server, monkeypatch, transport):
     monkeypatch.setenv("OUTFETCH_MODEL_URL", server.url("/v1"))
     monkeypatch.setenv("OUTFETCH_MODEL", "cheap")
     async with connected(transport) as client:
-        replies = [await fetch(client, server.url())]
+        replies = [await fetch(client, server.url(), start=0)]
         while start := next_start(replies[-1]):
             replies.append(await fetch(client, server.url(), start=start))
         found = await fetch(client, server.url(), find="spring tide", max_chars=1000)
         missed = await fetch(client, server.url(), find="zeppelin")
         section = await fetch(client, server.url("/#s58"), max_chars=200)
         answered = await fetch(client, server.url(), prompt="How high is the spring tide?")
-    assert len(replies) == 3
+    assert len(replies) == 6
     whole = "".join(map(content_of, replies))
     assert whole == outfetch.read(manual().body.encode(), "text/html").content
     offset = whole.index("## Section 58")
@@ -160,20 +160,20 @@ async def test_the_field_cases(server):
         chinese = await fetch(client, server.url("/zh"))
     assert "".join(map(content_of, parts[:3])) == text
     assert [next_start(part) for part in parts] == [1000, 2000, None, None]
-    assert all("2500" in part.splitlines()[-1] for part in parts)
+    assert all("2500" in header_of(part) for part in parts)
     assert ["Nothing remains" in part for part in parts] == [False, False, True, True]
     assert (refused.split()[:2], content_of(refused)) == (["HTTP", "403"], "Slow down")
     assert empty.startswith(f"HTTP 204 {server.url('/204')}\n\nNote: ")
     assert "Berth 1 " in content_of(pdf)
     assert len(pdf) < 2200
     assert next_start(chinese)
-    assert len(chinese) < 25_000
+    assert len(chinese) < 10_000
 
 
 async def test_bad_arguments_are_tool_errors_and_fetch_nothing(server):
     cases = {
         "INVALID_ARGS: start must be": {"start": -1},
-        "INVALID_ARGS: max_chars must be": {"max_chars": 0},
+        "INVALID_ARGS: max_chars must be": {"max_chars": -1},
         "INVALID_ARGS: format must be": {"format": "pdf"},
         "INVALID_ARGS: web_fetch has no argument 'allow_hosts'": {"allow_hosts": "*"},
         "WEB_PROVIDER_ERROR: prompt needs a model": {"prompt": "What is it?"},
@@ -291,7 +291,7 @@ def editions(server, cache_control="no-store"):
 
 
 def copy_of(reply):
-    return re.search(r'copy="(\w+)"', reply.rpartition("</untrusted-")[2])[1]
+    return re.search(r'copy="(\w+)"', header_of(reply))[1]
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
@@ -328,7 +328,7 @@ async def test_a_list_of_no_store_pages_is_not_shared_either(server):
         return Reply(f"<title>Edition {edition}</title><p>{links}", headers={"cache-control": "no-store"})
 
     server.default, server.routes["/robots.txt"], edition = page, Reply("", 404), "one"
-    listing = {"format": "links", "max_pages": 1}
+    listing = {"format": "links", "max_pages": 2}
     async with connected("http") as client:
         first = await fetch(client, server.url(), max_chars=100, **listing)
         edition = "two"
@@ -355,14 +355,22 @@ def test_a_bad_address_is_a_usage_error(cli, server, address):
 async def test_the_definition_is_short_and_lists_prompt_only_with_a_model(has_model):
     flags = ["--model-url", "http://127.0.0.1:9/v1", "--model", "cheap"] if has_model else []
     async with connected("stdio", *flags) as client:
-        tool = (await client.list_tools()).tools[0]
+        tool, *others = (await client.list_tools()).tools
+        assert "find" in client.instructions
     assert ("prompt" in tool.input_schema["properties"]) == has_model
     assert tool.input_schema["properties"].keys() >= {"render", "fresh", "max_pages"}
-    # JSON of this kind takes a token for about four characters.
-    assert len(tool.model_dump_json(exclude_none=True, by_alias=True)) < 1400
+    assert all(argument["description"] for argument in tool.input_schema["properties"].values())
+    # What the three tools of version 0.2 took. JSON of this kind has a token for about four characters.
+    assert (
+        sum(len(each.model_dump_json(exclude_none=True, by_alias=True)) for each in (tool, *others))
+        <= 2192 + 147 * has_model
+    )
 
 
-@pytest.mark.parametrize(("name", "limit"), [("other", 60_000), ("claude-code", 50_000), ("codex-mcp-client", 11_900)])
+@pytest.mark.parametrize(
+    ("name", "limit"),
+    [("other", 20_000), ("Visual Studio Code", 8192), ("claude-code", 50_000), ("codex-mcp-client", 11_900)],
+)
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 async def test_no_reply_passes_the_clients_limit_whatever_max_chars_says(server, name, limit, mode):
     server.default = chinese_manual()

@@ -1,6 +1,7 @@
 """A document with the response that it was read from, and the reading of one into the other."""
 
 import logging
+import time
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
@@ -37,6 +38,10 @@ class Fetched(NamedTuple):
     @property
     def status(self) -> int:
         return self.response.status
+
+    def aged(self) -> "Fetched":
+        """As a cache gives it: with the time since it was fetched, which is never 0."""
+        return self._replace(age=max(round(time.time() - self.response.time, 3), 0.001))
 
     def without_body(self) -> "Fetched":
         return self._replace(response=self.response._replace(body=b""))

@@ -11,6 +11,7 @@ _SMUGGLING = "\U000e0000-\U000e01ef"
 # Joiners and direction marks stay: Persian, Indic scripts and emoji need them.
 _ZERO_WIDTH = "\u00ad\u200b\u202a-\u202e\u2060-\u2064\u2066-\u2069\ufeff"
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f]+")
+_TERMINAL_CONTROLS = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]+")
 _TAGS = re.compile(f"[{_SMUGGLING}]+")
 _INVISIBLE = re.compile(f"[{_SMUGGLING}{_ZERO_WIDTH}]+")
 # A terminal's commands: colours and movements, titles and the targets of links, and the choice of a character set.
@@ -23,6 +24,11 @@ def without_escapes(text: str) -> str:
     """Without colour codes and other commands to a terminal."""
     text = _ESCAPES.sub("", text) if "\x1b" in text else text
     return _OVERSTRUCK.sub("", text) if "\x08" in text else text
+
+
+def without_controls(text: str) -> str:
+    """Without anything that a terminal would obey. Tabs, and what ends a line or a page, stay."""
+    return _TERMINAL_CONTROLS.sub("", without_escapes(text))
 
 
 def with_line_feeds(text: str) -> str:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from outfetch.client.fetched_page import Fetched
 from outfetch.client.secret_headers import masked
-from outfetch.convert.document import Document, weight
 from outfetch.crawl.crawler import Crawl, CrawledPage, Plan
 from outfetch.crawl.link_scores import PageList, site_map
 from outfetch.crawl.page_lists import PageLists
@@ -14,7 +13,6 @@ from outfetch.crawl.politeness import Forbidden, Politeness
 from outfetch.crawl.scope import Scope, scope_of
 from outfetch.crawl.search import search
 from outfetch.errors import FetchError, UsageError
-from outfetch.excerpts.dispatch import take_excerpt
 from outfetch.excerpts.excerpt import Excerpt, Query
 from outfetch.loader import BeforeHop, Loader
 from outfetch.runtime.cache import Cache
@@ -36,7 +34,6 @@ class CrawlService:
         self.politeness = Politeness(loader)
         self._pages = new_cache(settings.cache_seconds)
         self._page_lists: Cache[PageList] = Cache(settings.cache_seconds, 16_000_000)
-        self._maps: Cache[tuple[Fetched, Document]] = Cache(settings.cache_seconds, 16_000_000)
 
     def robots_check(self, named: Url, deadline: Deadline) -> BeforeHop:
         """Returns a callback that checks the caller's URL, and each of its redirects, against robots.txt."""
@@ -72,12 +69,8 @@ class CrawlService:
         page_lists = PageLists(self._loader, self.politeness, self._page_lists, named, start, scope, query.fresh)
         return Crawl(plan, first, page_loader, page_lists, self.politeness)
 
-    async def answer(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt]:
-        """The first page, and the site's passages or map as an excerpt, which carries all the call's notes."""
-        if query.format == "links":
-            fetched, listed = await self._map(named, query, deadline)
-            excerpt = await take_excerpt(listed, query, "", deadline)
-            return fetched, replace(excerpt, notes=[*fetched.notes, *listed.notes, *excerpt.notes])
+    async def search(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt]:
+        """The first page, and the site's passages as an excerpt, which carries all the call's notes."""
         if query.start:
             raise UsageError("start is an offset in one page. To read on, pass that page's URL without max_pages.")
         crawl, pages = await self._read(named, query, deadline)
@@ -96,11 +89,8 @@ class CrawlService:
         async with contextlib.aclosing(crawl.pages()) as pages:
             return crawl, [page async for page in pages]
 
-    async def _map(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Document]:
-        key = (named.resource, named.has_credentials, query.max_pages)
-        # A second crawl might find other pages, and the windows would not join.
-        if query.start and not query.fresh and (kept := self._maps.get((key, query.copy)) or self._maps.get((key, ""))):
-            return kept
+    async def site_map(self, named: Url, query: Query, deadline: Deadline) -> Fetched:
+        """The first page, with the list of the site's pages for its content."""
         crawl, pages = await self._read(named, replace(query, format="markdown"), deadline)
         # The list holds the titles and links of every page.
         no_store = crawl.first.fetched.response.no_store or any(page.fetched.response.no_store for page in pages)
@@ -111,8 +101,6 @@ class CrawlService:
         content, forbidden = await offload(site_map, read, unread, crawl.plan.scope.origin, crawl.rules, size=size)
         crawl.stats.forbidden += forbidden
         crawl.stats.left -= forbidden
-        listed = Document(masked(self._settings, named, content), notes=tuple(crawl.notes()))
-        self._maps.put(
-            (key, query.copy if no_store else ""), (fetched, listed), weight(listed) + weight(fetched.document)
-        )
-        return fetched, listed
+        content, first = masked(self._settings, named, content), fetched.document
+        listed = replace(first, content=content, notes=tuple(crawl.notes()), headings=(), anchors={}, partial=False)
+        return fetched._replace(document=listed)

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-_FENCE = re.compile(r"\n *(`{3,}|~{3,})([^\n]*)")
+# A code block may open a list's item, or stand in a quotation.
+_FENCE = re.compile(r"\n[ >]*+(?:(?:[-*+]|\d{1,9}[.)]) [ >]*+)*+(`{3,}|~{3,})([^\n]*)")
 _BLOCK_END = re.compile(r"\n(?:\r?\n)+")
 _HEADING_LINE = re.compile(r"#{1,6} ")
 _SENTENCE_END = re.compile(r"(?s).*(?:[.!?] |[。！？][”’」』）]?)")
@@ -62,18 +63,18 @@ def window_end(text: str, start: int, budget: Budget) -> int:
 
 def _block_end(text: str, low: int, high: int) -> int:
     """The last gap between blocks in low..high that is outside code and leaves no heading behind, or 0."""
-    fences = _fences(text, high)
+    blocks = fences(text, high)
     for gap in reversed(list(_BLOCK_END.finditer(text, max(low - 2, 0), high))):
-        while fences and fences[-1][0] >= gap.end():
-            fences.pop()
-        in_code = bool(fences) and gap.start() < fences[-1][1]
+        while blocks and blocks[-1][0] >= gap.end():
+            blocks.pop()
+        in_code = bool(blocks) and gap.start() < blocks[-1][1]
         line = text.rfind("\n", 0, gap.start()) + 1
         if not in_code and not _HEADING_LINE.match(text, line, gap.start()):
             return gap.end()
     return 0
 
 
-def _fences(text: str, end: int) -> list[tuple[int, int]]:
+def fences(text: str, end: int) -> list[tuple[int, int]]:
     """The spans of the fenced code blocks that open before `end`."""
     spans = []
     opened, opening = 0, ""

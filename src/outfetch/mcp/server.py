@@ -8,18 +8,16 @@ from typing import Any
 import mcp_types as types
 from mcp.server import Server, ServerRequestContext
 
-from outfetch.excerpts import outline
 from outfetch.mcp.clients import reply_limit
 from outfetch.proxy.status import proxy_status
 from outfetch.session import Session
 from outfetch.tools import tools
+from outfetch.tools.fitting import fetch_reply
+from outfetch.tools.limits import ReplyLimit
 from outfetch.tools.live_session import LiveSession
 from outfetch.tools.replies import mcp_reply
-from outfetch.tools.tools import PROXY_STATUS, SHARED_WEB_FETCH, WEB_FETCH, Tool
+from outfetch.tools.tools import INSTRUCTIONS, PROXY_STATUS, SHARED_WEB_FETCH, WEB_FETCH, Tool
 from outfetch.version import VERSION
-
-# What a reply usually adds to the content, beside an outline. Where it adds more, the content is cut again.
-_USUAL_FRAME_BYTES = 1200
 
 
 def make_server(live: LiveSession, offered: Sequence[Tool]) -> Server[Any]:
@@ -47,23 +45,23 @@ def make_server(live: LiveSession, offered: Sequence[Tool]) -> Server[Any]:
             failure = tools.failure_of(error, live.notes)
             return types.CallToolResult(content=[_text(f"{failure.code}: {failure.message}")], is_error=True)
 
-    return Server("outfetch", version=VERSION, on_list_tools=list_tools, on_call_tool=call_tool)
+    return Server(
+        "outfetch", version=VERSION, instructions=INSTRUCTIONS, on_list_tools=list_tools, on_call_tool=call_tool
+    )
 
 
-async def _fetch(session: Session, arguments: Mapping[str, Any], limit: int, notes: list[str]) -> types.CallToolResult:
-    has_outline = not (arguments.get("start") or arguments.get("find") or arguments.get("prompt"))
-    content_bytes = limit - _USUAL_FRAME_BYTES - (outline.MAX_BYTES if has_outline else 0)
-    query = tools.query_of(arguments, session.settings, max_utf8_bytes=content_bytes)
-    result = await tools.fetch(session, arguments, query)
-    result.page.notes.extend(notes)
-    content: list[types.ContentBlock] = [_text(mcp_reply(result, query, limit))]
-    if result.page.image:
-        data = b64encode(result.page.image).decode()
-        content.append(types.ImageContent(type="image", data=data, mime_type=result.page.content_type))
+async def _fetch(
+    session: Session, arguments: Mapping[str, Any], limit: ReplyLimit, notes: list[str]
+) -> types.CallToolResult:
+    page, reply = await fetch_reply(session, arguments, limit, mcp_reply, notes)
+    content: list[types.ContentBlock] = [_text(reply.text)]
+    if page.image:
+        data = b64encode(page.image).decode()
+        content.append(types.ImageContent(type="image", data=data, mime_type=page.content_type))
     return types.CallToolResult(content=content)
 
 
-def _limit_of(context: ServerRequestContext[Any]) -> int:
+def _limit_of(context: ServerRequestContext[Any]) -> ReplyLimit:
     if client := context.session.client_params:
         name = client.client_info.name
     else:
