@@ -160,16 +160,23 @@ class Session:
         result = Result(page, format, excerpt.start, copy, None if is_answer else source)
         return await self._with_suggestions(result, target, fetched, query, deadline)
 
-    async def cut(self, result: Result, max_chars: int) -> Result:
-        """The result as a smaller `max_chars` would have given it, from the same copy of the page."""
+    async def cut(self, result: Result, max_chars: int, *, find: bool = True) -> Result:
+        """The result as a smaller `max_chars` would have given it, from the same copy of the page.
+
+        If not `find`, it is as if the query had none.
+        """
         page, source = result.page, result.source
         if source is None:
             content = page.content[: window_end(page.content, 0, Budget(max_chars))]
             notes = list(dict.fromkeys([*page.notes, _SHORTENED]))
             return result._replace(page=replace(page, content=content, notes=notes))
-        query, deadline = replace(source.query, max_chars=max_chars), Deadline()
+        query, deadline = (
+            replace(source.query, max_chars=max_chars, find=source.query.find if find else None),
+            Deadline(),
+        )
         async with deadline.enforce(self.settings.timeout):
             excerpt = await _take(source.target, source.fetched, query, deadline)
+        source, earlier_notes = source._replace(query=query, notes=excerpt.notes), source.notes
         self._bookmark(source, excerpt)
         page = replace(
             page,
@@ -177,9 +184,9 @@ class Session:
             truncated=page.truncated or excerpt.truncated,
             next_start=excerpt.next_start,
             outline=excerpt.outline,
-            notes=[*(note for note in page.notes if note not in source.notes), *excerpt.notes],
+            notes=[*(note for note in page.notes if note not in earlier_notes), *excerpt.notes],
         )
-        return result._replace(page=page, start=excerpt.start, source=source._replace(notes=excerpt.notes))
+        return result._replace(page=page, start=excerpt.start, source=source)
 
     async def check(self, url: str) -> Verdict:
         target, deadline = _parse(url), Deadline()

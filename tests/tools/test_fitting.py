@@ -109,3 +109,10 @@ async def test_the_longest_frame_leaves_room_in_the_smallest_client(server, call
 async def test_max_pages_with_nothing_to_search_reads_the_page(server, call):
     reply = await call(max_pages=10)
     assert ("Only this page was read" in reply, len(server.requests)) == (True, 1)
+
+
+async def test_find_on_an_error_page_gives_the_error(server, call):
+    server.default = Reply("<p>The service is down until noon.", 503)
+    reply = await call(find="retry limit")
+    assert content_of(reply) == "The service is down until noon."
+    assert ("Try again later" in reply, "Try other words" in reply) == (True, False)

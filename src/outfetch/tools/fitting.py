@@ -34,13 +34,17 @@ async def fetch_reply(
 ) -> tuple[Page, Reply]:
     """`notes` are the server's own."""
     query = query_of(arguments, session.settings, most_chars=limit.size * _MOST_SHRINKAGE)
+    opening_chars = min(OPENING_CHARS, query.max_chars or OPENING_CHARS)
     result = await session.result(arguments["url"], query, model=model)
+    if query.find and result.page.status >= 400 and result.source:
+        # Other words would not help, and the page may say what is wrong.
+        result = await session.cut(result, opening_chars, find=False)
     result.page.notes.extend([*_ignored(arguments, query), *notes])
     may_open = result.start is not None and not arguments.keys() & {"max_chars", "start"}
     limits = [limit]
     if (may_open and result.is_cut) or limit.share((reply := write(result, query)).text) > 1:
         if may_open:
-            result = await session.cut(result, min(OPENING_CHARS, query.max_chars or OPENING_CHARS))
+            result = await session.cut(result, opening_chars)
             limits.append(_OPENING_REPLY)
         reply = write(result, query)
     for each in limits:
