@@ -134,7 +134,9 @@ class Session:
         deadline = Deadline()
         async with deadline.enforce(self.settings.timeout):
             if query.max_pages and query.format != "links":
-                fetched, excerpt = await self.crawl_service.search(target, query, deadline)
+                fetched, excerpt, quoted = await self.crawl_service.search(target, query, deadline)
+                for each in quoted:
+                    self._bookmark(Source(each.url, replace(query, max_pages=None), each, []), excerpt)
                 result = Result(_page(url, target, fetched, excerpt), query.format)
                 return await self._with_suggestions(result, target, fetched, query, deadline)
             main, query = await self._load(target, query, deadline)
@@ -252,7 +254,9 @@ class Session:
             full = await self.loader.in_full(target, fetched, deadline)
             return full.document
 
-        document = await document_to_search(main, query, target.fragment, read_full, deadline)
+        document = main
+        if fetched.response.body:  # A crawl keeps none.
+            document = await document_to_search(main, query, target.fragment, read_full, deadline)
         if model:
             from outfetch.prompt import ask
 

@@ -67,7 +67,7 @@ def test_the_greeting_and_the_providers_result(start, server, tmp_path):
 @pytest.mark.parametrize(("limit", "most"), [({"maxInlineTokens": 5000}, 19_984), ({"maxInlineBytes": 20_000}, 20_000)])
 def test_a_limit_that_the_user_changed_is_kept(start, server, limit, most):
     server.default = manual()
-    page = start().call("tool", name="web_fetch", arguments={"url": server.url()}, limit=limit)["result"]
+    page = start().call("tool", name="web_fetch", arguments={"url": server.url(), "start": 0}, limit=limit)["result"]
     assert most / 2 < len(page["header"] + page["body"]["content"] + page["footer"]) <= most
 
 

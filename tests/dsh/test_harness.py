@@ -146,7 +146,7 @@ class TestInOneHarness:
     def test_paging_find_and_prompt(self, loaded, net):
         net.origin.routes["/"] = manual()
         host = loaded(model="cheap-model")
-        replies = [host.fetch(URL)]
+        replies = [host.fetch(URL, start=0)]
         while start := next_start(replies[-1].text):
             replies.append(host.fetch(URL, start=start))
         found = host.fetch(URL, find="spring tide height", max_chars=1000)
@@ -276,7 +276,10 @@ def test_a_reply_fits_the_inline_limit_and_uses_it(version, installed, net, stoc
     net.origin.routes = {"/zh": chinese_manual(), "/emoji": manual(sentence="⚓🚢🌊🐟 " * 15), "/en": manual()}
     patch(installed, stockTool=stock_tool, maxBodyChars=1_000_000)
     with Harness(version, installed) as host:
-        replies = host.run([("web_fetch", {"url": f"https://example.com{path}"}) for path in net.origin.routes])
+        start = {} if stock_tool else {"start": 0}
+        replies = host.run(
+            [("web_fetch", {"url": f"https://example.com{path}", **start}) for path in net.origin.routes]
+        )
         assert (list(host.model.tools["web_fetch"]["properties"]) == ["url"]) == stock_tool
     for reply in replies:
         size = len(reply.text.encode("utf-16-le")) // 2 if version == NEWEST else len(reply.text.encode())

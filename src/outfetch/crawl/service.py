@@ -69,8 +69,8 @@ class CrawlService:
         page_lists = PageLists(self._loader, self.politeness, self._page_lists, named, start, scope, query.fresh)
         return Crawl(plan, first, page_loader, page_lists, self.politeness)
 
-    async def search(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt]:
-        """The first page, and the site's passages as an excerpt, which carries all the call's notes."""
+    async def search(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt, list[Fetched]]:
+        """The first page, the site's passages as an excerpt with all the call's notes, and the pages that it quotes."""
         if query.start:
             raise UsageError("start is an offset in one page. To read on, pass that page's URL without max_pages.")
         crawl, pages = await self._read(named, query, deadline)
@@ -81,7 +81,13 @@ class CrawlService:
         excerpt = await search(pages, query)
         fetched = crawl.first.fetched
         content = masked(self._settings, named, excerpt.content)  # A sitemap's URLs have not been masked.
-        return fetched, replace(excerpt, content=content, notes=[*fetched.notes, *crawl.notes(), *excerpt.notes])
+        lines = set(content.splitlines())
+        quoted = [page.fetched for page in pages if page.fetched.url.resource in lines]
+        return (
+            fetched,
+            replace(excerpt, content=content, notes=[*fetched.notes, *crawl.notes(), *excerpt.notes]),
+            quoted,
+        )
 
     async def _read(self, named: Url, query: Query, deadline: Deadline) -> tuple[Crawl, list[CrawledPage]]:
         crawl = await self.crawl(named, query, query.max_pages or 1, deadline, timed=True)

@@ -9,8 +9,8 @@ from outfetch.excerpts.paging import fences
 from outfetch.results import Page
 
 _TARGET = re.compile(r"\](?<!\\\])\((https?://(?:[^\s()]++|\([^\s()]*+\))++)\)")
-# A code span is matched so that it is passed over.
-_CODE_OR_TARGET = re.compile(rf"\\.|(?P<ticks>`++)[^\n]{{1,500}}?(?<!`)(?P=ticks)(?!`)|`++|{_TARGET.pattern}")
+# A code span is matched so that it is passed over. Each branch starts with a character, which lets the search skip.
+_CODE_OR_TARGET = re.compile(rf"`(?<!\\`)(`*+)(?:[^\n]{{1,500}}?(?<!`)`\1(?!`))?|{_TARGET.pattern}")
 _ORIGIN = re.compile(r"[a-z]+://[^/?#]*")
 
 
