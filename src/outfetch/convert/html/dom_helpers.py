@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from itertools import islice
+from itertools import islice, repeat
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Node, Text
@@ -27,8 +27,8 @@ class Classes:
     def __init__(self, body: Element) -> None:
         self._elements = body.select("[class]")
         self._places: defaultdict[str, list[int]] = defaultdict(list)
-        for place, element in enumerate(self._elements):
-            self._places[element.attr("class") or ""].append(place)
+        for place, names in enumerate(map(Element.attr, self._elements, repeat("class"))):
+            self._places[names or ""].append(place)
         self._distinct = list(self._places)
         self._all = "\0".join(self._distinct).lower()
 
@@ -56,6 +56,8 @@ class Classes:
                 index += text.count("\0", start, at)
                 found.add(self._distinct[index])
                 start = at + 1
+        if not found:
+            return []
         return self._with(set(filter(where, found)) if where else found)
 
     def named(self, names: set[str]) -> list[Element]:
@@ -64,6 +66,23 @@ class Classes:
 
     def _with(self, found: set[str]) -> list[Element]:
         return [self._elements[place] for place in sorted([place for each in found for place in self._places[each]])]
+
+
+def select_tagged(body: Element, *selectors: str) -> list[Element]:
+    """What `body.select` gives for each selector in turn, and faster for one that ends in a tag's name.
+
+    Asked of the whole tree, turbohtml answers such a selector from an index, in a tenth of the time. After a change to
+    the tree it builds the index anew, which takes about as long as one search without it.
+    """
+    root = body.parent
+    if root is None or root.parent is None:
+        return [each for selector in selectors for each in body.select(selector)]
+    head = next(elements(root))
+    found = []
+    for selector in selectors:
+        if everywhere := root.parent.select(selector):
+            found += everywhere[len(head.select(selector)) :]
+    return found
 
 
 def class_of(element: Element) -> str:

@@ -10,7 +10,7 @@ from functools import cached_property
 from itertools import islice, pairwise
 
 from outfetch.convert.html.dom import Element, Text
-from outfetch.convert.html.dom_helpers import class_of, elements, short_text
+from outfetch.convert.html.dom_helpers import class_of, elements, select_tagged, short_text
 from outfetch.convert.html.link_targets import Links
 from outfetch.convert.html.page_numbers import Address, Relation
 from outfetch.convert.html.parsing import Head
@@ -52,7 +52,7 @@ def next_page(body: Element, head: Head, url: str | None, *, is_manual: bool, is
     """
     page = _Page(url, head)
     named, numbered = _labelled_links(body)
-    declared = (head.next_links + body.select("a[rel~=next i]"))[:_MAX_CANDIDATES]
+    declared = (head.next_links + select_tagged(body, "a[rel~=next i]"))[:_MAX_CANDIDATES]
     for link in declared + named[:_MAX_CANDIDATES]:
         target, relations = page.follow(link)
         if Relation.NEXT_NUMBER in relations:
@@ -81,7 +81,8 @@ def next_page(body: Element, head: Head, url: str | None, *, is_manual: bool, is
             return target
     if is_article or is_manual:
         return None
-    with_numbers = [each for each in body.select("a[href*=page]") if _PAGE_NUMBER.search(each.attr("href") or "")]
+    to_pages = select_tagged(body, "a[href*=page]")
+    with_numbers = [each for each in to_pages if _PAGE_NUMBER.search(each.attr("href") or "")]
     for link in with_numbers[:_MAX_CANDIDATES]:
         target, relations = page.follow(link)
         if Relation.NEXT_NUMBER in relations:
@@ -132,7 +133,7 @@ def _labelled_links(body: Element) -> tuple[list[Element], list[Element]]:
     """The links that say "next", with arrows last since they may mean "last", and those that are a number."""
     named, arrows, numbered = [], [], []
     # This sees every link of the page, so most are ruled out by a few quick tests.
-    for link in body.iter_elements("a"):
+    for link in select_tagged(body, "a"):
         text = link.text.strip()
         if len(text) > _MAX_LABEL_CHARS:
             continue

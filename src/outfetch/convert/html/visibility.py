@@ -7,14 +7,15 @@ from itertools import islice
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Text
-from outfetch.convert.html.dom_helpers import Classes, class_of, elements, short_text
+from outfetch.convert.html.dom_helpers import Classes, class_of, elements, select_tagged, short_text
 from outfetch.convert.html.hidden_css import MAY_HIDE, Hiding, hiding_of
 from outfetch.convert.html.style_sheets import StyleSheets
 
-_NEVER_TEXT = (
-    "script,style,svg,iframe,object,canvas,video,audio,select,datalist,textarea,rp,noembed,noframes,"
-    "title,dialog:not([open]),input:not([type=checkbox]),template"
+_NEVER_TEXT = frozenset(
+    "script style svg iframe object canvas video audio select datalist textarea rp noembed noframes title "  # noqa: SIM905
+    "template".split()
 )
+_SELDOM_SHOWN = {"dialog": "[open]", "input": "[type=checkbox]"}
 _SCREEN_READER_CLASSES = frozenset(("sr-only", "visually-hidden", "visuallyhidden", *site_markup.SCREEN_READER_CLASSES))
 _HIDING_CLASSES = frozenset(("hidden", "invisible", *site_markup.HIDING_CLASSES))
 _SUSPECT_CLASSES = {"hidden": "[class*=hidden]"} | {
@@ -44,7 +45,10 @@ _MAX_QUESTION_CHARS = 200
 
 
 def remove_unseen(body: Element, styles: StyleSheets, *, has_script: bool = False, is_rendered: bool = False) -> None:
-    body.remove(_NEVER_TEXT)
+    # A walk by tag takes a third of the time of a list of selectors.
+    for element in list(body.iter_elements((*_NEVER_TEXT, *_SELDOM_SHOWN))):
+        if element.tag in _NEVER_TEXT or not element.matches(_SELDOM_SHOWN[element.tag]):
+            element.extract()
     _show_empty_dates(body, styles.classes)
     hidden = dict(_hidden_by_rules(styles)) | _hidden_by_attributes(body, styles.classes)
     if not hidden:
@@ -189,7 +193,8 @@ def place_templates(body: Element) -> None:
     for template in reversed(head.select("template[id]") if head else []):
         body.insert(0, template)
     slots = {}
-    for element in body.select("template,div[hidden][id]"):
+    has_any = select_tagged(body, "template", "div[hidden][id]")
+    for element in body.select("template,div[hidden][id]") if has_any else ():
         name = element.attr("id") or ""
         if element.tag == "template":
             slots[name] = element
@@ -206,7 +211,7 @@ def place_templates(body: Element) -> None:
 
 def _show_empty_dates(body: Element, classes: Classes) -> None:
     """Write out the dates that a script was meant to write."""
-    for element in (*body.iter_elements("time"), *classes.containing(*site_markup.EMPTY_DATES)):
+    for element in (*select_tagged(body, "time"), *classes.containing(*site_markup.EMPTY_DATES)):
         if len(element):
             continue
         if found := re.match(r"\d{4}-\d\d-\d\d", element.attr("datetime") or element.attr("title") or ""):
@@ -251,7 +256,7 @@ def _hidden_by_attributes(body: Element, classes: Classes) -> dict[Element, Hidi
     # Each selector costs a pass over the page, so only the classes that it has are asked for.
     if selectors := [selector for part, selector in _SUSPECT_CLASSES.items() if classes.has(part)]:
         found = {element: by_classes(element.attr("class") or "") for element in body.select(",".join(selectors))}
-    for element in (*body.select("[hidden]:not([hidden=until-found])"), *body.iter_elements("noscript")):
+    for element in (*body.select("[hidden]:not([hidden=until-found])"), *select_tagged(body, "noscript")):
         found[element] = Hiding.SWITCHED_OFF
     for element in body.select("[style]"):
         # What is known of the element can only excuse a style, so most are settled without it.

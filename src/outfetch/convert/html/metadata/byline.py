@@ -14,6 +14,8 @@ from outfetch.convert.html.metadata.author_names import clean_names, is_lead_in
 from outfetch.convert.html.metadata.cjk import credit_in_article, credit_under_headline
 from outfetch.convert.html.metadata.dates import find_dates, parse_date
 from outfetch.convert.html.metadata.language import is_cjk
+from outfetch.convert.html.metadata.meta_tags import Declared
+from outfetch.convert.html.metadata.title import Title
 
 _NOT_SHOWN = frozenset(("script", "style", "title", "option", "textarea", "noscript"))
 _MAX_NODES = 300
@@ -31,16 +33,19 @@ _ELSEWHERE = (
 
 
 class _Markup(NamedTuple):
-    """A list of selectors. Those by class are slow, so each stands under the part of a class that it needs."""
+    """A list of selectors. Only one that starts with a tag is quick, so the others are used if the page needs them."""
 
-    selector: str
+    by_tag: str
+    microdata: str
     by_class: dict[str, str]
+    """Each stands under the part of a class that it needs."""
 
 
 _AUTHOR_MARKUP = (
-    _Markup("[itemprop]:is([itemprop~=author],[itemprop~=creator]),a[rel~=author]", {"p-author": ".p-author"}),
+    _Markup("a[rel~=author]", "[itemprop]:is([itemprop~=author],[itemprop~=creator])", {"p-author": ".p-author"}),
     _Markup(
         'a[href*="/author"]',
+        "",
         {part: f"[class*={part}]" for part in ("uthor", "yline")}
         | {name: f".{name}" for name in ("username", "nickname", "user-name")},
     ),
@@ -48,7 +53,8 @@ _AUTHOR_MARKUP = (
 _POSTER_MARKUP = f"[data-author],[data-author-username],.post a.username,{site_markup.POSTERS.selector}"
 _NAME_MARKUP = ('[itemprop=name],.fn,a[rel~=author],a[href*="/author"]', "[class*=name i]", "a")
 _DATE_MARKUP = _Markup(
-    "[itemprop]:is([itemprop~=datePublished],[itemprop~=dateCreated]),time[pubdate]",
+    "time[pubdate]",
+    "[itemprop]:is([itemprop~=datePublished],[itemprop~=dateCreated])",
     {name: f".{name}" for name in ("published", "dt-published")},
 )
 
@@ -69,13 +75,14 @@ _BY = (
 
 
 class Byline:
-    """Finds the author and date that a page shows. `headline` is the node that shows `title`, if that is known."""
+    """Finds the author and date that a page shows."""
 
-    def __init__(self, tree: Tree, classes: Classes, title: str, headline: Node | None, language: str | None) -> None:
+    def __init__(self, tree: Tree, classes: Classes, declared: Declared, title: Title, language: str | None) -> None:
         self._tree = tree
         self._classes = classes
-        self._title = title
-        self._headline = headline
+        self._declared = declared
+        self._title = title.text
+        self._headline = title.headline
         self._language = language
 
     def marked_authors(self, *, anywhere: bool) -> list[str]:
@@ -121,7 +128,11 @@ class Byline:
 
     def labelled_date(self) -> str | None:
         """The first date anywhere that is labelled as a publication's."""
-        labels = (_CJK_DATE_LABEL, *_DATE_LABELS) if is_cjk(self._language) else _DATE_LABELS
+        labels: tuple[str, ...] = (_CJK_DATE_LABEL, *_DATE_LABELS)
+        if not is_cjk(self._language):
+            # Most pages have no label, which is known sooner than their text is put in lines.
+            text = body.text if (body := self._tree.select_one("body")) else ""
+            labels = tuple(label for label in _DATE_LABELS if re.search(label, text))
         found = (match for label in labels for match in re.finditer(f"(?:{label}){_AFTER_LABEL}", self._text))
         labelled = (parse_date(match[0], self._language) for match in found)
         return next(filter(None, islice(labelled, _MAX_CANDIDATES)), None) or self._only_date()
@@ -140,14 +151,16 @@ class Byline:
         return parse_date(one_line(value[:_MAX_LINE_CHARS]), self._language)
 
     def _selector(self, markup: _Markup) -> str:
-        """`markup`, less the classes that the page does not have."""
+        """`markup`, less what the page does not have."""
         present = [each for part, each in markup.by_class.items() if self._classes.has(part) or part in self._in_head]
-        return ",".join([markup.selector, *present])
+        if markup.microdata and self._declared.has_microdata:
+            present.append(markup.microdata)
+        return ",".join([markup.by_tag, *present])
 
     @cached_property
     def _in_head(self) -> str:
         """The classes of the head's elements, in lower case."""
-        head = next(self._tree.iter_elements("head"), None)
+        head = self._tree.select_one("head")
         return " ".join([each.attr("class") or "" for each in head.select("[class]")]).lower() if head else ""
 
     def _own(self, selector: str) -> Iterator[Element]:

@@ -63,7 +63,7 @@ def describe(tree: Tree, classes: Classes, url: str | None) -> Metadata:
     title = find_title(tree, declared, names, host_names)
     site = next((name for name in (*names, title.rest) if name and "://" not in name), "")
     language = find_language(tree, declared, title.text)
-    byline = Byline(tree, classes, title.text, title.headline, language)
+    byline = Byline(tree, classes, declared, title, language)
     sites = {letters(name) for name in (*names, *host_names, site)}
     return Metadata(
         title.text[:MAX_TITLE_CHARS],

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from html import unescape
 from itertools import islice
 from typing import Any
@@ -41,6 +42,10 @@ class Declared:
         self.is_article = bool(works) or self.first("og:type") == "article"
         # The items that describe this page itself, the most specific first.
         self._subjects = works[:3] + [item for item in self.items if _type(item).endswith("Page")][:2]
+
+    @cached_property
+    def has_microdata(self) -> bool:
+        return self._tree.select_one("[itemprop]") is not None
 
     def meta(self, *names: str) -> Iterator[list[str]]:
         """The values of each of `names` that the page has."""

@@ -52,8 +52,8 @@ def find_product(tree: Tree, declared: Declared) -> Product | None:
     names = list(dict.fromkeys(texts_of([item.get("name") for item in items])))
     if len({name[:12] for name in names}) > _MAX_PRODUCTS:
         return None
-    offers = [offer for item in items for offer in _in_json(item, 0)][:_MAX_OFFERS] or _in_microdata(tree)
-    offers = offers or _in_meta(declared)
+    offers = [offer for item in items for offer in _in_json(item, 0)][:_MAX_OFFERS]
+    offers = offers or (declared.has_microdata and _in_microdata(tree)) or _in_meta(declared)
     if not offers:
         return None
     prices = list(dict.fromkeys(filter(None, [_amount(offer.price) for offer in offers])))

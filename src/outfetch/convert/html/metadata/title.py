@@ -1,6 +1,7 @@
 """Parts a page's title from the name of its site, and finds the headline that shows it."""
 
 import re
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -76,6 +77,7 @@ def _rest(whole: str, title: str) -> str:
     return pieces[0] if spelling and spelling == letters("".join(pieces[2:])) else ""
 
 
+@lru_cache(maxsize=64)
 def letters(text: str) -> str:
     """`text` without what differs between two spellings of a name: case, spaces and punctuation."""
     return _NOT_LETTERS.sub("", text.casefold())

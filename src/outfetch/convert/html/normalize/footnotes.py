@@ -52,6 +52,8 @@ class Footnotes:
         boxes: dict[Node, Box] = {box.element: box for box in layout.boxes}
         waiting, wanted = dict(self._notes), list(self._unlinked)
         for mark, target in self._marks:
+            if target not in waiting:
+                continue
             citing = next((boxes[each] for each in mark.ancestors if each in boxes), None)
             if citing and keep[citing.start]:
                 wanted += waiting.pop(target, ())

@@ -47,10 +47,10 @@ def _name_icons_in(cell: Element) -> None:
     for icon in cell.select("svg,i,span,div:empty,img,[aria-label]:not(a,input,select),abbr[title]"):
         if (
             icon.closest("td,th") != cell
-            or icon.closest(f"button,{HIDDEN}")
             or (icon.tag != "svg" and icon.text.strip())
             or (icon.tag != "img" and icon.select_one("img[alt],a"))
             or (icon.tag == "div" and not icon.attr("aria-label") and icon.closest("a"))
+            or icon.closest(f"button,{HIDDEN}")
         ):
             continue
         name = _accessible_name(icon) or (_symbol(icon) if is_wordless else "")

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Text
+from outfetch.convert.html.dom_helpers import select_tagged
 from outfetch.convert.html.normalize.code_boxes import make_listings
 from outfetch.convert.html.normalize.diffs import sign_diffs
 from outfetch.convert.html.normalize.embeds import link_embeds
@@ -30,10 +31,9 @@ _FORMATTING_TAGS = ("a", "b", "big", "code", "em", "font", "i", "nobr", "s", "sm
 # Formatting elements times the page's length bounds what the parser can have copied. Below this, skip the check.
 _MAX_COPIED_CHARS = 200_000_000
 
-# Tag and attribute selectors are kept in separate lists, which turbohtml matches twice as fast as one mixed list.
 _FORMULA_TAGS = ("math", "mml:math", "m:math", "mjx-container", "latex", *site_markup.TEX_TAGS)
-_FORMULA_SOURCES = (
-    "[data-formula],[data-tex],[data-latex],[data-math],[data-mathml]",
+_FORMULA_ATTRIBUTES = "[data-formula],[data-tex],[data-latex],[data-math],[data-mathml]"
+_FORMULA_PICTURES = (
     r'img:is([src*=tex],[src*=math],[src*=equation],[alt^="$"],[alt*="\\"],[alt*="{"],[title*="\\"],'
     + ",".join(f'[src*="{service}"]' for service in site_markup.FORMULA_SERVICES)
     + ")",
@@ -43,7 +43,14 @@ _FORMULA_CLASSES = ("math", "atex", "formula", "equation", *site_markup.FORMULA_
 _CODE_TAGS = ("code", "tt", "xmp", "listing")
 _CODE_FIELDS_AND_FONTS = f"{site_markup.CODE_TEXTAREAS.selector},[face*=ouri],[face*=onsolas]"
 _FRAME_TAGS = ("iframe", "embed", "object", "video", "audio")
-_OTHER_TAGS = ("pre", "table", "textarea", "input", "del", "s", "sup", "font", "object")
+_OTHER_TAGS = ("pre", "table", "textarea", "input", "del", "s", "sup", "font")
+_GROUPS = {
+    **{tag: tag for tag in _OTHER_TAGS},
+    **dict.fromkeys(_FORMULA_TAGS, "formula"),
+    **dict.fromkeys(_CODE_TAGS, "code"),
+    **dict.fromkeys(_FRAME_TAGS, "frame"),
+}
+"""The list that each tag's elements are gathered in, all in one walk of the page."""
 _CODE_CLASSES = ("code", "highlight", "syntax", "language-", "listing", "terminal", "verbatim")
 _MARK_BUTTONS = "[aria-describedby],[aria-controls]"
 
@@ -58,35 +65,36 @@ class _Candidates:
         self.roles = body.select("[role]")
         roles = [each for each in self.roles if (each.attr("role") or "").startswith("tab")]
         styled = [(each, (each.attr("style") or "").lower()) for each in body.select("[style]")]
-        by_tag: dict[str, list[Element]] = {tag: [] for tag in _OTHER_TAGS}
-        for each in body.iter_elements(_OTHER_TAGS):
-            by_tag[each.tag].append(each)
+        by_tag: dict[str, list[Element]] = {group: [] for group in _GROUPS.values()}
+        for each in body.iter_elements(_GROUPS):
+            by_tag[_GROUPS[each.tag]].append(each)
         self.diff_holders = by_tag["pre"] + by_tag["table"]
         self.tables = by_tag["table"]
         self.fields = by_tag["textarea"] + by_tag["input"]
         self.struck = struck_elements(styled, styles) + former_prices(classes) + by_tag["del"] + by_tag["s"]
         self.keeping_breaks = elements_keeping_breaks(styled, styles)
         self.fractions = by_tag["sup"] + classes.containing("fraction", "cents", "decimal")
-        self.drawn_prices = body.select("span[aria-hidden=true]:has(> span + span)")
+        self.drawn_prices = select_tagged(body, "span[aria-hidden=true]:has(> span + span)")
         self.addresses = classes.containing(*site_markup.ENCODED_ADDRESSES)
         self.controls = classes.containing(*site_markup.HEADING_CONTROLS, *site_markup.EDITOR_PARTS)
         self.scripts = [each for each, style in styled if "vertical-align" in style]
         self.scripts += classes.containing("superscript", "subscript")
         # MathJax's scripts come first, because replacing one also removes the drawings beside it.
-        self.formulas = [*body.select('script[type^="math/"]'), *body.iter_elements(_FORMULA_TAGS)]
-        self.formulas += classes.containing(*_FORMULA_CLASSES) + _select(body, *_FORMULA_SOURCES)
-        self.formulas += [each for each in by_tag["object"] if "math" in (each.attr("data") or "")]
+        self.formulas = select_tagged(body, 'script[type^="math/"]') + by_tag["formula"]
+        self.formulas += classes.containing(*_FORMULA_CLASSES) + body.select(_FORMULA_ATTRIBUTES)
+        self.formulas += select_tagged(body, *_FORMULA_PICTURES)
+        self.formulas += [each for each in by_tag["frame"] if each.matches("object[data*=math]")]
         self.tabs = roles + classes.containing("tab", "code-group", *site_markup.TAB_ROWS, unless="table")
         self.code = classes.containing(*_CODE_CLASSES, *site_markup.CODE_CANDIDATES)
-        self.code += body.iter_elements(_CODE_TAGS)
+        self.code += by_tag["code"]
         self.code += [each for each in by_tag["textarea"] + by_tag["font"] if each.matches(_CODE_FIELDS_AND_FONTS)]
         self.code += [each for each, style in styled if "monos" in style or "ouri" in style or "onsolas" in style]
-        self.frames = [*body.iter_elements(_FRAME_TAGS), *_select(body, *site_markup.EMBEDS)]
-        self.marks = _select(body, 'a[href*="#"]:not([href="#"])', "button[popovertarget]")
-        self.marks += body.select(f"sup > button:is({_MARK_BUTTONS})") if by_tag["sup"] else []
+        self.frames = by_tag["frame"] + select_tagged(body, *site_markup.EMBEDS)
+        self.marks = select_tagged(body, 'a[href*="#"]:not([href="#"])', "button[popovertarget]")
+        self.marks += select_tagged(body, f"sup > button:is({_MARK_BUTTONS})")
         self.notes = classes.containing("note")
         self.popups = self.notes + classes.containing("tooltip", *site_markup.POPUP_NOTES)
-        self.popups += body.select(site_markup.INLINE_NOTES.selector)
+        self.popups += select_tagged(body, *site_markup.INLINE_NOTES)
 
 
 class _Pass(NamedTuple):
@@ -106,10 +114,10 @@ _PASSES = (
     _Pass("Give diffs their signs", lambda found: sign_diffs(found.body, found.styles, found.diff_holders)),
     _Pass("Make a <pre> of each listing", lambda found: make_listings(found.code, found.tables)),
     _Pass("Show read-only fields", lambda found: show_fields(found.fields)),
-    _Pass("Remove line numbers and toolbars", lambda found: tidy_listings(found.body.select("pre"))),
+    _Pass("Remove line numbers and toolbars", lambda found: tidy_listings(select_tagged(found.body, "pre"))),
     _Pass("Mark struck text", lambda found: strike(found.struck)),
     _Pass("Keep the line breaks that a style keeps", lambda found: break_lines(found.keeping_breaks)),
-    _Pass("Name the icons in tables", lambda found: name_icons(found.body.select("table"))),
+    _Pass("Name the icons in tables", lambda found: name_icons(select_tagged(found.body, "table"))),
     _Pass("Replace frames with links", lambda found: link_embeds(found.frames)),
 )
 
@@ -128,10 +136,6 @@ def prepare(body: Element, source_chars: int, styles: StyleSheets) -> Footnotes:
 def _remove(elements: list[Element]) -> None:
     for element in elements:
         element.extract()
-
-
-def _select(body: Element, *selectors: str) -> list[Element]:
-    return [element for selector in selectors for element in body.select(selector)]
 
 
 def _strip_copied_attributes(body: Element, source_chars: int) -> None:
