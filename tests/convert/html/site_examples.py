@@ -226,7 +226,7 @@ examples(
 # Hidden text
 
 examples("HIDING_CLASSES", f"{LEAD}<p class=@@>Unseen</p>", ["d-none", "is-hidden", "tw-hidden"], lacks="Unseen")
-examples("SCREEN_READER_CLASSES", f"{LEAD}<p class=@@>Unseen</p>", ["screen-reader-text"], lacks="Unseen")
+examples("SCREEN_READER_CLASSES", f"{LEAD}<p class=@@>Unseen</p>", ["gl-sr-only", "screen-reader-text"], lacks="Unseen")
 examples(
     "HIDDEN_NOTES",
     '<p>High water<sup><a href="#n1">1</a></sup> is at noon.</p><div id=n1 class=@@>By the harbour clock.</div>',
@@ -442,7 +442,7 @@ GITWEB_DIFF = (
 for rule, gitlab, gitweb in (
     ("DIFF_BOXES", ".diff-grid", "div.patch"),
     ("DIFF_LINES", "div.line_content", ".patch div.diff"),
-    ("DIFF_COPIES", ".line_content.right-side:not(.new)", ".ctx > .new"),
+    ("DIFF_COPIES", ".line_content:is(.right-side:not(.new),.empty-cell)", ".ctx > .new"),
 ):
     examples(rule, f"{LEAD}@@", {gitlab: GITLAB_DIFF, gitweb: GITWEB_DIFF}, has="```diff\n gate\n-high\n+low\n```")
 

@@ -191,7 +191,9 @@ HIDDEN_NOTES = Rule(
     "Selectors of a hidden element, which is shown if it is a footnote and ignored if it is an icon.",
     {".d-none": "Bootstrap"},
 )
-SCREEN_READER_CLASSES = Rule("Classes of text that only a screen reader shows.", {"screen-reader-text": "WordPress"})
+SCREEN_READER_CLASSES = Rule(
+    "Classes of text that only a screen reader shows.", {"gl-sr-only": "GitLab", "screen-reader-text": "WordPress"}
+)
 ICON_NAMES = Rule(
     "Selectors of other text for screen readers, which names the icon in a table's cell.",
     {".a-offscreen": "Amazon", ".show-for-sr": "Foundation"},
@@ -363,8 +365,8 @@ DIFF_BOXES = Rule(
 )
 DIFF_LINES = Rule("Selectors of one line in such a box.", {"div.line_content": "GitLab", ".patch div.diff": "gitweb"})
 DIFF_COPIES = Rule(
-    "Selectors of the second copy of an unchanged line, where such a box has two sides.",
-    {".line_content.right-side:not(.new)": "GitLab", ".ctx > .new": "gitweb"},
+    "Selectors of the second copy of an unchanged line, or of the blank across from a change, in a box with two sides.",
+    {".line_content:is(.right-side:not(.new),.empty-cell)": "GitLab", ".ctx > .new": "gitweb"},
 )
 
 # Formulas. How MathJax and KaTeX lay a formula out is decoded in maths.py and mathml.py.

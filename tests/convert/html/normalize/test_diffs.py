@@ -204,3 +204,35 @@ def test_each_small_diff_of_a_long_page_is_kept():
     diff = unified(*UNIFIED["the row's class"], (("-", "1.0"), ("+", "1.1")))
     page = f"<h1>Lower the limit</h1><div>{story}</div><ul>{menu}</ul><div class=files>{diff}</div>"
     assert "```diff\n-1.0\n+1.1\n```" in outfetch.read(page.encode(), "text/html").content
+
+
+def compared(rows):
+    """Two files side by side, with each line's number inside its cell."""
+    cell = "<td class='source {}'><a href=#l>{:>4}</a> {}</td>\n"
+    cells = [cell.format(kind, a, old) + cell.format(kind, b, new) for kind, a, old, b, new in rows]
+    return "<table><tbody>" + "".join(f"<tr>{each}</tr>" for each in cells) + "</table>"
+
+
+@pytest.mark.parametrize(
+    ("rows", "lines"),
+    [
+        ([("replace", 2, "  go(1)", 2, "  go(2)")], "-  go(1)\n+  go(2)"),
+        ([("replace", 2, "  go(1)", 2, "    go(1)")], "-  go(1)\n+    go(1)"),
+        ([("changed", 2, "a = 1", 2, "a = 2"), ("changed", 3, "b = 1", "", "")], "-a = 1\n-b = 1\n+a = 2"),
+        ([("insert", "", "", 2, ""), ("insert", "", "", 3, "-1")], "+\n+-1"),
+        ([("delete", 2, "go()", "", "")], "-go()"),
+    ],
+)
+def test_files_side_by_side_with_the_numbers_in_their_cells(written, rows, lines):
+    assert written(compared([("equal", 1, "if up:", 1, "if up:"), *rows])) == f"```diff\n if up:\n{lines}\n```"
+
+
+def test_a_table_of_counts_that_changed_is_no_diff(written):
+    assert "```" not in written(compared([("same", 40, "boats", 40, "boats"), ("changed", 12, "locks", 90, "locks")]))
+
+
+def test_the_blank_across_from_a_change_is_no_line(written):
+    row = "<div><div class='line_content left-side {}'>{}</div><div class='line_content right-side {}'>{}</div></div>"
+    rows = [("old", "a", "new", "c"), ("old", "b", "new", "d"), ("empty-cell", "", "new", "e")]
+    html = "<div class=diff-grid>" + "".join(row.format(*each) for each in rows) + "</div>"
+    assert written(html) == "```diff\n-a\n-b\n+c\n+d\n+e\n```"

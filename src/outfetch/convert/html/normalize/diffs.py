@@ -182,7 +182,8 @@ def _rewrite_box(box: Element) -> None:
     if any(type(node) is Text and node.data.strip() for node in box):
         return
     is_known = box.matches(site_markup.DIFF_BOXES.selector)
-    if is_known:
+    has_two_sides = is_known and box.select_one(site_markup.DIFF_COPIES.selector) is not None
+    if has_two_sides:
         box.remove(site_markup.DIFF_COPIES.selector)
     parts: list[_Line | Element] = []
     for child in elements(box):
@@ -201,7 +202,7 @@ def _rewrite_box(box: Element) -> None:
             if type(part) is _Line:
                 for number in [each for each in elements(part.element) if _is_gutter(each)]:
                     number.extract()
-        _replace_content(box, parts, may_show_signs=True)
+        _replace_content(box, _removed_first(parts) if has_two_sides else parts, may_show_signs=True)
 
 
 def _is_gutter(element: Element) -> bool:

@@ -7,11 +7,13 @@ from outfetch.convert.html.dom import Element, Text
 from outfetch.convert.html.dom_helpers import HIDDEN, class_of, reveal, short_text
 from outfetch.convert.html.normalize.icon_shapes import shape_of
 
+TICK, CROSS = "✓", "✗"
+
 # Text for screen readers is unseen text, so only a name's worth of it is let through.
 _MAX_NAME_CHARS = 60
 _MAX_CELL_CHARS = 200
 _MAX_FILE_NAME_CHARS = 20
-_FOR_SCREEN_READERS = ",".join(
+FOR_SCREEN_READERS = ",".join(
     [
         ".sr-only,.visually-hidden,.visuallyhidden",
         *(f".{name}" for name in site_markup.SCREEN_READER_CLASSES),
@@ -19,12 +21,21 @@ _FOR_SCREEN_READERS = ",".join(
     ]
 )
 _ICONS = (
-    f"svg,i,img,[aria-label],[title],span:is({_FOR_SCREEN_READERS},[class*=icon]),"
+    f"svg,i,img,[aria-label],[title],span:is({FOR_SCREEN_READERS},[class*=icon]),"
     ":is(span,div):empty:is([class*=check],[class*=tick],[class*=cross],.yes,.no)"
 )
 _ICON = re.compile(rf"icon|^(?:check|checkmark|tick|yes|cross|no)\b|{site_markup.ICON_SETS.pattern}")
 _YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes|done)(?![a-z])")
-_NO = re.compile(r"(?<![a-z])(?:times|xmark|cross|close|cancel|x|no)(?![a-z])")
+_NO = re.compile(
+    r"(?<![a-z])(?:times|xmark|cross|close|cancel)(?![a-z])"
+    # These are too short to tell from a part of a size such as "fa-2x", or of a generated name.
+    r"|(?:^|[\s#]|[a-z]{2}[-_]{1,2})(?:x|no)(?:[-_](?:circle|mark|lg|square|icon)\b|\s|$)"
+)
+_YES_OR_NO = re.compile(
+    r"(?P<yes>yes|included|available|supported|check(?: ?mark)?|tick)|no|not (?:included|available|supported)"
+    r"|excluded|unavailable|unsupported|cross"
+)
+_UPLOAD_ID = re.compile(r"^[0-9a-f]{16,40}[_-]")
 
 
 def name_icons(tables: list[Element]) -> None:
@@ -34,8 +45,16 @@ def name_icons(tables: list[Element]) -> None:
             _name_icons_in(cell)
 
 
+def mark_of(icon: Element) -> str:
+    """`TICK` or `CROSS` if the icon's name or look says so, and otherwise ""."""
+    name = (icon.attr("alt") or _accessible_name(icon))[:_MAX_NAME_CHARS].lower().strip().removesuffix(" icon")
+    if said := _YES_OR_NO.fullmatch(name):
+        return TICK if said["yes"] else CROSS
+    return _symbol_of_file(icon) if icon.tag == "img" else _symbol(icon)
+
+
 def _name_icons_in(cell: Element) -> None:
-    spoken = cell.select(_FOR_SCREEN_READERS) or cell.select("[aria-labelledby] + [id][hidden]")
+    spoken = cell.select(FOR_SCREEN_READERS) or cell.select("[aria-labelledby] + [id][hidden]")
     unseen = sum([len("".join(each.stripped_strings)) for each in (*spoken, *cell.select("svg"))])
     is_wordless = len("".join(cell.stripped_strings)) <= unseen
     if spoken:
@@ -69,9 +88,7 @@ def _accessible_name(icon: Element) -> str:
 def _symbol(icon: Element) -> str:
     """An icon with no name is known by its class in the icon set, by its file's name or by its shape."""
     if icon.tag == "img":
-        name = (icon.attr("src") or "").partition("?")[0].rpartition("/")[2].partition(".")[0].lower()
-        is_mark = not icon.attr("alt") and len(name) < _MAX_FILE_NAME_CHARS and not re.search(r"\dx", name)
-        return _symbol_named(name) if is_mark else ""
+        return "" if icon.attr("alt") else _symbol_of_file(icon)
     use = icon.select_one("use")
     names = f"{class_of(icon)} {icon.attr('data-icon') or ''} {use and (use.attr('href') or use.attr('xlink:href'))}"
     if icon.tag != "svg" and not _ICON.search(names):
@@ -81,5 +98,11 @@ def _symbol(icon: Element) -> str:
     return _symbol_named(names) or (shape_of(icon) if icon.tag == "svg" and not icon.closest("a") else "")
 
 
+def _symbol_of_file(image: Element) -> str:
+    name = (image.attr("src") or "").partition("?")[0].rpartition("/")[2].partition(".")[0].lower()
+    name = _UPLOAD_ID.sub("", name)
+    return _symbol_named(name) if len(name) < _MAX_FILE_NAME_CHARS and not re.search(r"\dx", name) else ""
+
+
 def _symbol_named(names: str) -> str:
-    return "✓" if _YES.search(names) else "✗" if _NO.search(names) else ""
+    return TICK if _YES.search(names) else CROSS if _NO.search(names) else ""

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Text
 from outfetch.convert.html.dom_helpers import select_tagged
+from outfetch.convert.html.normalize.checklists import mark_checklists
 from outfetch.convert.html.normalize.code_boxes import make_listings
+from outfetch.convert.html.normalize.comparisons import mark_comparisons
 from outfetch.convert.html.normalize.diffs import sign_diffs
 from outfetch.convert.html.normalize.embeds import link_embeds
 from outfetch.convert.html.normalize.fields import show_fields
@@ -111,6 +113,7 @@ _PASSES = (
     _Pass("Join the pieces of prices", lambda found: mend_prices(found.drawn_prices, found.fractions + found.scripts)),
     _Pass("Replace formulas with TeX", lambda found: replace_formulas(found.formulas)),
     _Pass("Put each tab's label over its panel", lambda found: label_panels(found.tabs, found.body)),
+    _Pass("Mark files side by side as diffs", lambda found: mark_comparisons(found.tables, found.styles.classes)),
     _Pass("Give diffs their signs", lambda found: sign_diffs(found.body, found.styles, found.diff_holders)),
     _Pass("Make a <pre> of each listing", lambda found: make_listings(found.code, found.tables)),
     _Pass("Show read-only fields", lambda found: show_fields(found.fields)),
@@ -118,6 +121,7 @@ _PASSES = (
     _Pass("Mark struck text", lambda found: strike(found.struck)),
     _Pass("Keep the line breaks that a style keeps", lambda found: break_lines(found.keeping_breaks)),
     _Pass("Name the icons in tables", lambda found: name_icons(select_tagged(found.body, "table"))),
+    _Pass("Mark the ticked and crossed items", lambda found: mark_checklists(found.body, found.styles.classes)),
     _Pass("Replace frames with links", lambda found: link_embeds(found.frames)),
 )
 
