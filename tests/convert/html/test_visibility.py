@@ -148,3 +148,37 @@ def test_short_hidden_text_that_is_not_the_article(html):
 def test_a_hidden_message_under_another_heading_is_not_the_article():
     page = f"<title>Kettles</title><div hidden><h1>No access</h1>{NOTICE}</div><script>a()</script>"
     assert outfetch.read(page.encode(), "text/html").content == ""
+
+
+NESTED = "<div class='a x' id=top><div><p class='b c'>inside</p></div></div><div><p class=b>outside</p></div>"
+
+
+@pytest.mark.parametrize(
+    "selector",
+    [".a .b", ".a\n  p.b", "#top > div > .b", ".a>div p", ".b.c", "body .a.x .c", ".q .b, .a .b", ".site .c"],
+)
+def test_a_nested_selector_hides_what_it_matches(selector):
+    assert content(f"<body class=site><style>{selector} {{display: none}}</style>{NESTED}") == "# Tides\n\noutside"
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        "<style>.a > .b {display: none}</style>",
+        "<style>.a .b:empty, .a:hover .b, .a .b::after, .a:not(.x) .b {display: none}</style>",
+        "<style>@media print {.a .b {display: none}}</style>",
+        "<style>.a .b {display: none} .a.open .b {display: block}</style>",
+        "<html class=no-js><style>.no-js .b {display: none}</style>",
+        "<body class=is-loading><style>.is-loading .a {visibility: hidden}</style>",
+        "<html class=wait><style>.wait body, html.wait {display: none}</style>",
+        "<style>.faq-item .a p {display: none}</style><div class=faq-item>",
+        "<style>.slides .b {display: none}</style><div class=slides>",
+    ],
+)
+def test_a_nested_selector_spares_what_a_reader_can_see(html):
+    assert content(html + NESTED).endswith("inside\n\noutside")
+
+
+def test_rules_for_other_pages_do_not_crowd_out_a_nested_selector():
+    rules = "".join(f".other{n} .b {{display: none}}" for n in range(5000))
+    assert "inside" not in content(f"<style>{rules} .a .b {{display: none}}</style>{NESTED}")

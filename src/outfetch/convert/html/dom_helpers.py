@@ -32,11 +32,8 @@ class Classes:
         self._distinct = list(self._places)
         self._all = "\0".join(self._distinct).lower()
 
-    def __contains__(self, name: str) -> bool:
-        return name in self._names
-
     @cached_property
-    def _names(self) -> frozenset[str]:
+    def names(self) -> frozenset[str]:
         return frozenset(" ".join(self._distinct).split())
 
     def has(self, *parts: str) -> bool:

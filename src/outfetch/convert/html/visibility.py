@@ -25,6 +25,8 @@ _SHOWN_WHEN_WIDE = re.compile(r"\b(?:sm|md|lg|xl)[:-]!?(?:block|flex|grid|inline
 _SHOWN_BY_STYLE = re.compile(r"display: ?(?:block|flex|grid|inline|table)|visibility: ?visible|opacity: ?1")
 _PANEL_GROUP_NAME = re.compile(r"(?<![a-z])tab(?!le)|accordion|collaps|faq")
 _PANEL_NAME = re.compile(rf"{_PANEL_GROUP_NAME.pattern}|panel|answer|spoiler|toggle|expand|more")
+# A selector of what stands inside a set of panels or slides.
+_OPENED_BY_CLICK = re.compile(rf"(?:{_PANEL_NAME.pattern}|slide|carousel|closed)[\w.-]{{0,60}}[\s>]", re.IGNORECASE)
 _STREAMED_ID = re.compile(site_markup.STREAMED_IDS.pattern)
 _CONTROL_ATTRIBUTES = ("aria-controls", "data-target", *site_markup.PANEL_TARGETS, "data-tab")
 _OVERLAY_NAME = re.compile(r"modal|dialog|popup|cookie|consent|menu")
@@ -227,14 +229,14 @@ def _remove_fallback(slot: Element) -> None:
 
 
 def _hidden_by_rules(styles: StyleSheets) -> Iterator[tuple[Element, Hiding]]:
-    for element, name, (hiding, takes_room) in styles.matching(MAY_HIDE, _hiding_of_rule):
+    for element, selector, (hiding, takes_room) in styles.matching(MAY_HIDE, _hiding_of_rule):
         names = class_of(element)
-        if _is_empty(element):
+        if _is_empty(element) or (hiding is Hiding.SWITCHED_OFF and _OPENED_BY_CLICK.search(selector)):
             continue
         if takes_room and (_ANIMATED_NAME.search(names) or element.matches(site_markup.FADING_IN.selector)):
             continue
         is_overruled = _SHOWN_WHEN_WIDE.search(names) or _SHOWN_BY_STYLE.search(element.attr("style") or "")
-        if not is_overruled and element.closest("body") and not styles.shows(name):
+        if not is_overruled and element.closest("body") and not styles.shows(selector):
             yield element, hiding
 
 
