@@ -20,6 +20,8 @@ from benchmarks import corpus
 from benchmarks.extraction_data import arguments, load
 
 FIELDS = ("title", "author", "published")
+# The Chinese labels part two people by a space.
+BETWEEN_NAMES = re.compile(r"[,;、]| and | & |(?<=[\u4e00-\u9fff]{2}) (?=[\u4e00-\u9fff]{2})")
 QUOTES = str.maketrans("‘’“”„«»", "''" + '"' * 5)
 
 
@@ -28,7 +30,7 @@ def normal(field, value):
         value = ", ".join(value)
     text = unicodedata.normalize("NFKC", value or "").translate(QUOTES).casefold()
     if field == "author":
-        return {"".join(name.split()) for name in re.split(r"[,;、]| and | & ", text)} - {""}
+        return {"".join(name.split()) for name in BETWEEN_NAMES.split(text)} - {""}
     return text[:10] if field == "published" else "".join(text.split())
 
 

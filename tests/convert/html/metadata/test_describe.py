@@ -170,3 +170,70 @@ def test_any_declared_value_gives_one_short_line(seed):
         document = read(linked_data(**{key: value(3) for key in keys[1:]}))
         for field in (document.title, document.author, document.published, document.site, document.language):
             assert field is None or (len(field) <= 300 and field.isprintable())
+
+
+HEADLINE = "<title>A new gate</title><h1>A new gate</h1>"
+CHINESE = "<html lang=zh><title>新船闸今天启用</title><h1>新船闸今天启用</h1>"
+
+
+@pytest.mark.parametrize(
+    ("html", "published"),
+    [
+        (f"{linked_data(datePublished='2024-03-12')}{HEADLINE}<p>March 4, 2024", "2024-03-04"),
+        (f"{linked_data(datePublished='2024-03-11')}{HEADLINE}<p>March 4, 2024", "2024-03-11"),
+        (f"{linked_data(datePublished='2024-03-11')}{HEADLINE}<p>4 May 2024", "2024-03-11"),
+        (f"{linked_data(datePublished='2024-03-11')}{HEADLINE}<p>The gate on 4 May 2019", "2024-03-11"),
+        (f"{HEADLINE}<p>Updated <time datetime=2024-05-06>May 6, 2024</time><p>March 4, 2024", "2024-03-04"),
+        (f"{HEADLINE}<p><time datetime=2024-05-06>Last updated May 6, 2024</time>", None),
+        (f"{HEADLINE}<p>Updated</p><p><time datetime=2024-05-06>May 6, 2024</time>", None),
+        (f"{HEADLINE}<p>Updated May 6, 2024<p>Published May 6, 2024", "2024-05-06"),
+        (f"{HEADLINE}<p>LEEDS, March 4, 2024 - The new gate of the lock was opened to boats today.", "2024-03-04"),
+        (f"{HEADLINE}<p>Last reply May 6, 2024", None),
+        (f"{HEADLINE}<p>The last day on which boats may pass the old gate is May 6, 2024. Come early.", None),
+        (
+            f"{HEADLINE}<p>March 4, 2024{TEXT * 9}<p class=published>2024-06-02<p class=published>2024-06-01",
+            "2024-03-04",
+        ),
+        ("<title>A new gate</title><h1><time datetime=2024-03-04>4 March</time> A new gate</h1><time>", "2024-03-04"),
+        (f"{HEADLINE}{TEXT * 9}<p>posted @ <span>2024-03-04 10:15</span>", "2024-03-04"),
+        (f"{HEADLINE}<p><b>4</b><b>March</b><b>2024</b>", "2024-03-04"),
+        (f"{HEADLINE}<p>Mar. 4. 2024", "2024-03-04"),
+        (f"{HEADLINE}<p>04.Mar.2024", "2024-03-04"),
+        (f"{HEADLINE}<p>Mon 04-Mar-24 16:12", "2024-03-04"),
+        (f"{HEADLINE}<p>Mon, Mar 4 '24", "2024-03-04"),
+        (f"<html lang=en>{HEADLINE}<p>03.04.2024", None),
+        (f"{CHINESE}<p>03/04/2024", None),
+        (f"{CHINESE}<p>最新推荐文章于 2024-05-06 22:12 发布<p>于 2024-03-04 15:47 发布", "2024-03-04"),
+        (f"{CHINESE}<p>最后回复：2024-05-06", None),
+        (f"{CHINESE}<p>2019年5月6日，旧船闸停用", None),
+    ],
+)
+def test_the_date_is_the_publications_own(html, published):
+    assert read(html).published == published
+
+
+@pytest.mark.parametrize("path", ["2024/3/4/gate", "2024/march/04/gate", "202403/t20240304_17.html"])
+def test_a_date_in_the_address(path):
+    assert read(HEADLINE, f"https://canal.example/{path}").published == "2024-03-04"
+
+
+@pytest.mark.parametrize(
+    ("html", "author"),
+    [
+        ("<meta name=author content=王芳><p>船闸启用。<p>责编：<b>王芳</b>", None),
+        ("<meta name=author content=王芳><p>（责任编辑：李明、王芳）", None),
+        ("<meta name=author content=王芳><p>编辑：李明", "王芳"),
+        ("<meta name=author content='通江达海，服务航运——运河网'>", None),
+        ("<p>作者：小编", None),
+        ("<p>本报记者 李建国 王 芳<p>船闸启用。", "李建国, 王芳"),
+        ("<p>文丨运河特约评论员 王芳", "王芳"),
+        ("<p>（作者：运河大学水利学院院长，研究员王芳）", "王芳"),
+        ("<p>（作者：运河大学水利学院教授）", None),
+        ("<p>船闸启用。<p><a href=/b>记者江湖</a>", None),
+        (f"{TEXT * 9}<a href=/b>运河网3月4日电（记者王芳）旧船闸今天起停用，船只改走新航道</a>", None),
+        (f"{TEXT * 9}<p>运河网3月4日电（记者王芳）旧船闸今天起停用，船只改走新航道", "王芳"),
+        ("<p>김수아 인턴 기자", "김수아"),
+    ],
+)
+def test_an_editor_a_job_or_a_teaser_is_no_author(html, author):
+    assert read(CHINESE + html).author == author

@@ -19,8 +19,10 @@ _CONJUNCTION = re.compile(
     r" (?:and|und|et|og|och|&) |[;、；，]|(?<=[\u4e00-\u9fff]{2}) (?=[\u4e00-\u9fff]{2,4}(?: |$))"
 )
 _NO_NAME = re.compile(
-    r"https?:|www\.|[{}<>]|^\W*$|^[\d\W]+$|^\S+@\S+\.|^(?:admin(?:istrator)?|authors?|unknown|anonymous|null|none|undefined|user|by|"
-    r"佚名|未知|不详|匿名|管理员|作者)$",
+    r"https?:|www\.|[{}<>]|^\W*$|^[\d\W]+$|^\S+@\S+\."
+    r"|^(?:admin(?:istrator)?|authors?|unknown|anonymous|no author|"
+    r"null|none|undefined|user|by|"
+    r"佚名|未知|不详|匿名|管理员|作者|[小责責][编編]|[编編][辑輯]|本站|原[创創]|[转轉][载載])$",
     re.IGNORECASE,
 )
 _INTERFACE_WORDS = re.compile(

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from typing import NamedTuple
 
 from outfetch.convert.characters import one_line
@@ -11,7 +11,7 @@ from outfetch.convert.html import site_markup
 from outfetch.convert.html.dom import Element, Node, Text, Tree
 from outfetch.convert.html.dom_helpers import Classes
 from outfetch.convert.html.metadata.author_names import clean_names, is_lead_in
-from outfetch.convert.html.metadata.cjk import credit_in_article, credit_under_headline
+from outfetch.convert.html.metadata.cjk import credit_in_article, credit_under_headline, is_editor
 from outfetch.convert.html.metadata.dates import find_dates, parse_date
 from outfetch.convert.html.metadata.language import is_cjk
 from outfetch.convert.html.metadata.meta_tags import Declared
@@ -21,6 +21,9 @@ _NOT_SHOWN = frozenset(("script", "style", "title", "option", "textarea", "noscr
 _MAX_NODES = 300
 _CHARS_BEFORE = 120
 _CHARS_AFTER = 500
+_REPEAT_CHARS = 25
+_DATELINE_CHARS = 120
+_DATELINE = re.compile(r"(?:[^\W\d]{3,10}\.? \d\d?,|\d\d?\.? [^\W\d]{3,10},?) 20\d\d")
 _MAX_LINE_CHARS = 160
 _MAX_NAME_CHARS = 20
 _MAX_CANDIDATES = 8
@@ -61,11 +64,16 @@ _DATE_MARKUP = _Markup(
 # These are compiled when first used: most pages declare their author and date, and a cold start would pay for all.
 _UPDATE_WORD = (
     r"(?i)(?:updat|modif|edited|review|revis|aktualis|actualiz|atualiz|aggiorn|mis à jour|join|regist"
-    r"|更新|修改|修订|编辑于|注册)"
+    r"|\b(?:last|latest) (?:repl|post|activ|seen|visit|comment)|deadline|expir|(?:member|valid) (?:since|until)"
+    r"|更新|修改|修[订訂]|[编編][辑輯][于於]|[注註][册冊]|截止|수정"
+    r"|最[新后後近](?:推[荐薦]|回[复覆復帖]|[发發][表帖]|登[录錄入]|[编編][辑輯]|活[动動]))"
 )
 _ENDS_IN_UPDATE_WORD = rf"{_UPDATE_WORD}[^\d\n]{{0,14}}\n?[^\d\n]{{0,10}}$"
+_PUBLISHED = r"(?i)publi|posted|creat|[发發][布佈表]|公開|投稿|입력"
 _CJK_DATE_LABEL = r"[发發][布佈表稿帖]|[时時][间間](?=[:：])|日期(?=[:：])|公開日|投稿日|掲載日|입력"
-_DATE_LABELS = ("Publi(?:shed|é|cado)", "Posted", "Veröffentlicht", "Pubblicato", "Опубликовано")
+_DATE_LABELS = ("Publi(?:shed|é|cado)", "Posted", "posted (?:@|on)", "Veröffentlicht", "Pubblicato", "Опубликовано")
+# A date in a sentence is an event's, unless it opens the sentence as a press release's does.
+_SENTENCE = r"(?i)^(?!.{0,35}\d{4}|.*(?:publish|posted|\bby\b))(?=(?:\S+ ){9}).*[\w)]{2}[.!?](?: |$)|\d日[，、]\D{4}"
 _AFTER_LABEL = r"[^\d\n]{0,8}\n?[^\n]{0,32}"
 _BY = (
     r"(?im)(?:^|[|·•] ?|\d )(?:(?:written|posted|published|words|story|started|article) by"
@@ -111,19 +119,47 @@ class Byline:
 
     def cjk_authors(self) -> list[str]:
         """From a credit in Chinese, Japanese or Korean."""
-        return clean_names([credit_under_headline(self._around[1]) or credit_in_article(self._text)])
+        return clean_names([credit_under_headline(self._around[1]) or credit_in_article(self._without_teasers())])
 
-    def marked_date(self) -> str | None:
-        """From microdata and microformats."""
-        return next(filter(None, map(self._date_in, self._own(self._selector(_DATE_MARKUP)))), None)
+    def is_cjk_editor(self, name: str) -> bool:
+        return is_editor(name, self._text)
 
-    def date_at_headline(self) -> str | None:
-        """The first date near the headline that is not an update's."""
-        before, after = self._around
-        for text in (after, before):
+    def _without_teasers(self) -> str:
+        """A link that quotes another article's dateline credits that article's reporter."""
+        texts = [link.text.strip() for link in self._tree.select("a[href]")]
+        teasers = {_with_single_spaces(text) for text in texts if len(text) > _MAX_NAME_CHARS and "者" in text}
+        return "\n".join(filterfalse(teasers.__contains__, self._text.split("\n"))) if teasers else self._text
+
+    def shown_date(self) -> str | None:
+        """The date that microdata or a microformat marks, or the first near the headline that is not an update's."""
+        marked = [date for each in self._own(self._selector(_DATE_MARKUP)) if (date := self._date_in(each))]
+        # A thread's posts run forward in time, and teasers for other articles do not.
+        if marked and (marked == sorted(marked) or (marked[0], False) in self._near_dates):
+            return marked[0]
+        return next((date for date, is_update in self._near_dates if not is_update), None)
+
+    @cached_property
+    def _near_dates(self) -> list[tuple[str, bool]]:
+        """The dates after the headline and then those before it, each with whether it is an update's."""
+        found: list[tuple[str, bool]] = []
+        for text in reversed(self._around):
+            last = 0
             for date, at in find_dates(text, self._language):
-                if not re.search(_ENDS_IN_UPDATE_WORD, text[max(at - 40, 0) : at]):
-                    return date
+                before = text[max(at - 40, 0) : at]
+                # A `<time>` gives its date twice, and only the first follows the label.
+                is_repeat = found[-1:] == [(date, True)] and at - last < _REPEAT_CHARS
+                last = at
+                if re.search(_ENDS_IN_UPDATE_WORD, before) or (is_repeat and not re.search(_PUBLISHED, before)):
+                    found.append((date, True))
+                elif not re.search(_SENTENCE, text[text.rfind("\n", 0, at) + 1 :].partition("\n")[0]):
+                    found.append((date, False))
+        return found
+
+    def dateline(self) -> str | None:
+        """A date with its month in words, on a line of its own right under the headline."""
+        for line in _short_lines(self._headline.following, _DATELINE_CHARS) if self._headline else ():
+            if _DATELINE.fullmatch(line):
+                return parse_date(line)
         return None
 
     def labelled_date(self) -> str | None:
@@ -134,8 +170,12 @@ class Byline:
             text = body.text if (body := self._tree.select_one("body")) else ""
             labels = tuple(label for label in _DATE_LABELS if re.search(label, text))
         found = (match for label in labels for match in re.finditer(f"(?:{label}){_AFTER_LABEL}", self._text))
-        labelled = (parse_date(match[0], self._language) for match in found)
+        own = (each for each in found if not re.search(_ENDS_IN_UPDATE_WORD, self._line_before(each.start())))
+        labelled = (parse_date(match[0], self._language) for match in own)
         return next(filter(None, islice(labelled, _MAX_CANDIDATES)), None) or self._only_date()
+
+    def _line_before(self, at: int) -> str:
+        return self._text[max(at - _MAX_NAME_CHARS, 0) : at].rpartition("\n")[2]
 
     def _only_date(self) -> str | None:
         """The date of a page that has one `<time>` element. A list of posts has many."""
@@ -144,7 +184,8 @@ class Byline:
             return None
         if re.search(_UPDATE_WORD, f"{stamps[0].attr('class')} {stamps[0].parent.text[:_MAX_LINE_CHARS]}"):
             return None
-        return self._date_in(stamps[0])
+        date = self._date_in(stamps[0])
+        return None if (date, True) in self._near_dates else date
 
     def _date_in(self, element: Element) -> str | None:
         value = element.attr("datetime") or element.attr("content") or element.attr("title") or element.text
@@ -175,7 +216,8 @@ class Byline:
         if headline is None:
             return "", ""
         before = _short_lines(headline.preceding, _CHARS_BEFORE)
-        after = [line for line in _short_lines(headline.following, _CHARS_AFTER) if line != self._title]
+        inside = headline.iter_elements("time")
+        after = [line for line in _short_lines(chain(inside, headline.following), _CHARS_AFTER) if line != self._title]
         return "\n".join(reversed(before)), "\n".join(after)
 
     def _title_as_text(self) -> Node | None:
@@ -195,7 +237,11 @@ class Byline:
             return ""
         hidden = {element.text.strip() for element in body.iter_elements(("script", "style"))}
         text = "\n".join(filterfalse(hidden.__contains__, body.stripped_strings))[:_MAX_SEARCHED_CHARS]
-        return re.sub("  +", " ", text.replace("\t", " ").replace("\xa0", " ").replace("\u3000", " "))
+        return _with_single_spaces(text)
+
+
+def _with_single_spaces(text: str) -> str:
+    return re.sub("  +", " ", text.replace("\t", " ").replace("\xa0", " ").replace("\u3000", " "))
 
 
 def _is_shown(node: Text) -> bool:
@@ -207,8 +253,8 @@ def _short_lines(nodes: Iterable[Node], chars: int) -> list[str]:
     lines = []
     for node in islice(nodes, _MAX_NODES):
         if type(node) is Element and node.tag == "time":
-            if not node.closest(_ELSEWHERE):
-                lines.append((node.attr("datetime") or "")[:10])
+            if not node.closest(_ELSEWHERE) and not re.search(_UPDATE_WORD, node.text[:_MAX_NAME_CHARS]):
+                lines.append(parse_date((node.attr("datetime") or "")[:_MAX_LINE_CHARS]) or "")
         elif type(node) is Element and node.tag in ("h2", "h3") and _is_teaser(node):
             break
         elif type(node) is Text and not node.data.isspace() and _is_shown(node):

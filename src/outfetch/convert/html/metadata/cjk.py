@@ -11,6 +11,8 @@ _SURNAMES = (
     "缪简车项连芦麦褚娄窦戚岑景党宫费卜冷晏席卫米柏宗瞿桂佟应臧闵苟邬边卞姬仇栾隋商刁沙荣巫寇桑郎甄丛仲虞敖巩佘池查麻苑迟邝傅萧阎伊"
     "張劉陳楊黃趙吳孫馬羅鄭謝許韓馮鄧蔣葉蘇呂盧鍾譚陸賈韋鄒龍賀顧龔萬錢嚴湯溫莊賴蕭簡藍歐顏洪赖"
 )
+# Newspapers pad a name of two characters to the width of three.
+_PADDED_NAME = rf"(?<![\u4e00-\u9fff])([{_SURNAMES}]) ([\u4e00-\u9fff])(?![\u4e00-\u9fff])"
 _NAME = rf"[{_SURNAMES}][\u4e00-\u9fff]{{1,2}}"
 _NAMES = rf"{_NAME}(?:[ 、，,]{_NAME}){{0,7}}"
 _ANY_NAME = r"[^\s:：|｜,，。()（）\[\]【】]{2,24}(?: [A-Z][a-z]+){0,2}"
@@ -21,17 +23,32 @@ _LABELLED = re.compile(
     rf"({_NAMES}(?![\u4e00-\u9fff:：·])|{_ANY_NAME}(?![^\s|｜,，)）\]】]))"
 )
 _REPORTER = re.compile(
-    rf"[记記]者(?:[\s:：]?({_NAMES})|[ :：]([\u4e00-\u9fff·]{{2,8}})(?=[)）])){_CREDIT_ENDS}", re.MULTILINE
+    # A line that is only 记者 and a word is an entry of a menu.
+    rf"[记記]者(?!(?<=^..)\w{{2,3}}$)(?:[\s:：]?({_NAMES})|[ :：]([\u4e00-\u9fff·]{{2,8}})(?=[)）])){_CREDIT_ENDS}",
+    re.MULTILINE,
 )
-_KOREAN_REPORTER = re.compile(r"(?<![가-힣])([가-힣]{2,4}) ?(?:기자|특파원)(?![가-힣])")
+_KOREAN_RANKS = "(?:인턴|수습|선임|전문|객원|시민|사진|취재|영상)"
+_KOREAN_REPORTER = re.compile(
+    rf"(?<![가-힣])(?!{_KOREAN_RANKS})([가-힣]{{2,4}}?) ?(?:{_KOREAN_RANKS} ?)?(?:기자|특파원)(?![가-힣])"
+)
 _POSTER = re.compile(rf"(?:^|本[帖贴]由\s?)({_ANY_NAME})\s(?:[发發]表)?[于於] ?\d{{4}}", re.MULTILINE)
 _SIGNATURE = re.compile(rf"[。”！？]\s?[（(]({_NAMES})(?: \w{{0,6}}[报報][道導])? ?[)）]$", re.MULTILINE)
 _NAME_ALONE = re.compile(rf"({_NAMES})$", re.MULTILINE)
+_JOB = (
+    r"(?:[评評][论論][员員]|研究[员員]|[记記]者|通[讯訊][员員]|[编編][辑輯]|教授|主任|[部院所局会會社][长長]|博士|律[师師]"
+    r"|分析[师師]|作家|学者)"
+)
+_AFTER_JOBS = rf"(?:[^\s。]{{0,40}}{_JOB})? ?({_NAMES})(?![\u4e00-\u9fff])"
+_EDITOR = (
+    r"(?:[编編][辑輯集审審]|[责責主美][编編]|校[对對]|[审審][核校]|[录錄]入|[发發][布佈][人者])"
+    r"[\s:：/／|｜丨】\]]{1,3}(?:\w{2,4}[ 、，,]){0,3}"
+)
 _MAX_CREDITS = 8
 
 
 def credit_under_headline(lines: str) -> str:
     """`lines` are the short ones that follow the headline."""
+    lines = re.sub(_PADDED_NAME, r"\1\2", lines)
     for pattern in (_LABELLED, _REPORTER, _KOREAN_REPORTER, _POSTER):
         if match := pattern.search(lines):
             return _name(match)
@@ -48,7 +65,16 @@ def credit_in_article(text: str) -> str:
     return ""
 
 
+def is_editor(name: str, text: str) -> bool:
+    """Whether `text` credits this person with editing."""
+    starts = [found.start() for found in islice(re.finditer(re.escape(name), text), _MAX_CREDITS)]
+    return any(re.search(f"{_EDITOR}\\Z", text[max(start - 30, 0) : start]) for start in starts)
+
+
 def _name(match: re.Match[str]) -> str:
     """In these credits, a space between two Chinese names parts two people."""
     name = match[match.lastindex or 0]
+    if re.search(f"{_JOB}$", name):  # The name comes after the job, if at all.
+        after = re.match(_AFTER_JOBS, match.string[match.end(match.lastindex or 0) :][:100])
+        name = after[1] if after else ""
     return name.replace(" ", "、") if _NAME_ALONE.fullmatch(name) else name

@@ -27,6 +27,10 @@ _YEAR = r"(?:19|20)\d\d"
 _ISO = re.compile(rf"({_YEAR})-?(\d\d)-?(\d\d)(?!\d)")
 # The year before the first of each era of Japan and Taiwan.
 _ERAS = {"令和": 2018, "平成": 1988, "民國": 1911}
+# Templates say "en" or "en-US" wherever their site is, so neither tells whether the day or the month comes first.
+_EITHER_ORDER = ("en", "en-US", "en-CA", "en-PH", "es-US")
+# Where the year comes first, another order is a foreign program's.
+_YEAR_FIRST = ("zh", "ja", "ko")
 _WIDE_DIGITS = str.maketrans("０１２３４５６７８９／", "0123456789/")
 _HAN_DIGITS = str.maketrans("〇○零一二三四五六七八九", "000123456789")
 
@@ -59,8 +63,9 @@ def _written_date() -> re.Pattern[str]:
     return re.compile(
         rf"(?<!\d)(?:(?P<y1>{_YEAR}) ?[-/.年년] ?(?P<m1>\d\d?) ?[-/.月월] ?(?P<d1>\d\d?)(?=\D|$|\d\d:)"
         rf"|(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(?P<y2>{_YEAR})(?!\d)"
-        rf"|(?P<d3>\d\d?)(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?(?P<m3>{name})\.?,?[ -](?:del? )?(?P<y3>{_YEAR})(?!\d))"
-        rf"|\b(?P<m4>[A-Za-z]{{3,9}})\.? (?P<d4>\d\d?)(?:st|nd|rd|th)?,? (?P<y4>{_YEAR})(?!\d)"
+        rf"|(?P<d3>\d\d?)(?:st|nd|rd|th|er|\.)?[\s.-](?:de |of )?(?P<m3>{name})\.?,?[\s.-](?:del? )?"
+        rf"(?P<y3>{_YEAR}|(?<=-)\d\d(?= \d\d?:))(?!\d))"
+        rf"|\b(?P<m4>[A-Za-z]{{3,9}})\.?\s(?P<d4>\d\d?)(?:st|nd|rd|th)?[,.]?\s(?P<y4>{_YEAR}|'[0-3]\d)(?!\d)"
         rf"|(?<!\d)(?P<d7>\d\d?) tháng (?P<m7>\d\d?)(?:,| năm) (?P<y7>{_YEAR})"
         rf"|(?P<era>{'|'.join(_ERAS)}) ?(?P<y6>\d{{1,3}}|元) ?年 ?(?P<m6>\d\d?) ?月 ?(?P<d6>\d\d?)"
         rf"|(?P<y5>二{han}{{3}}|一九{han}{{2}})年(?P<m5>{han}{{1,2}})月(?P<d5>{han}{{1,3}})日"
@@ -78,16 +83,15 @@ def _from_match(match: re.Match[str], language: str | None) -> str | None:
         return _checked(*map(_han_number, match.group("y5", "m5", "d5")))
     if not match["y2"]:
         year, name, day = match.group("y3", "m3", "d3") if match["y3"] else match.group("y4", "m4", "d4")
-        return _checked(int(year), _MONTHS.get(name.lower(), 0), int(day))
+        return _checked(int(year if len(year) == 4 else f"20{year[-2:]}"), _MONTHS.get(name.lower(), 0), int(day))
     day_first, month_first = (
         _checked(*map(int, match.group("y2", *order))) for order in (("second", "first"), ("first", "second"))
     )
     if not day_first or not month_first or day_first == month_first:
         return day_first or month_first
-    if match["mark"] == ".":
+    if match["mark"] == "." and language not in _EITHER_ORDER:
         return day_first
-    # Templates say "en" or "en-US" wherever their site is, so neither tells the order.
-    return None if language in (None, "en", "en-US") else day_first
+    return None if not language or language in _EITHER_ORDER or language.startswith(_YEAR_FIRST) else day_first
 
 
 def _han_number(numeral: str) -> int:

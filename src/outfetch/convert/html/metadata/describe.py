@@ -5,6 +5,7 @@ Nothing is inferred from weak signs: where the page does not say, a field is Non
 
 import re
 from collections.abc import Iterator
+from datetime import date, timedelta
 from itertools import chain
 from typing import NamedTuple
 
@@ -34,13 +35,15 @@ _DATE_META = (
 )
 # Themes and publishing systems sign a page in `<meta name=author>`.
 _MAKER = re.compile(
-    r"CMS|[Tt]heme|[Dd]esign\b|网络|科技有限|\S,\S|Webmaster|^[a-z]+(?:\.[a-z]+)+\.(?:com|cn|net|author)$"
+    r"CMS|[Tt]heme|[Dd]esign\b|网络|科技有限|——|\S,\S|Webmaster|^[a-z]+(?:\.[a-z]+)+\.(?:com|cn|net|author)$"
     f"|{site_markup.FALSE_AUTHORS.pattern}"
 )
 _HOST = re.compile(r"https?://(?:www\.)?([^/?#:]+)")
 _THREAD_URL = re.compile(f"/(?:threads?|topics?|questions)[/-]|{site_markup.POSTER_URLS.pattern}")
 _LATER_PAGE = re.compile(r"(?:page[-=/]?|start=)(?!1\b|0)\d")
-_DATE_IN_URL = re.compile(r"/((?:19|20)\d\d)[/-]?(\d\d)[/-]?(\d\d)(?:/|-(?!\d))")
+_DATE_IN_URL = re.compile(r"/t?((?:19|20)\d\d)(?:[/-]?(\d\d)[/-]?(\d\d)(?:[/_]|-(?!\d))|/(\d\d?|[a-z]{3,9})/(\d\d?)/)")
+# Time zones and a draft's date explain a smaller gap.
+_REBUILT_AFTER = timedelta(days=7)
 
 
 class Metadata(NamedTuple):
@@ -68,7 +71,7 @@ def describe(tree: Tree, classes: Classes, url: str | None) -> Metadata:
     return Metadata(
         title.text[:MAX_TITLE_CHARS],
         _author(_credits(declared, byline, language, url or ""), sites),
-        next(filter(None, _dates(declared, byline, url or "")), None),
+        _published(declared, byline, url or ""),
         site[:MAX_SITE_CHARS] or None,
         language,
         find_product(tree, declared),
@@ -103,7 +106,8 @@ def _credits(declared: Declared, byline: Byline, language: str | None, url: str)
         # Their `<meta name=author>` often names the editor or the publishing system.
         yield byline.cjk_authors()
     for values in declared.meta(*_AUTHOR_META):
-        yield clean_names([value for value in values if not _MAKER.search(value)])
+        names = clean_names([value for value in values if not _MAKER.search(value)])
+        yield [name for name in names if not (is_cjk(language) and byline.is_cjk_editor(name))]
     if is_lead_in(declared.first("twitter:label1")):
         yield clean_names([declared.first("twitter:data1")])
     yield byline.marked_authors(anywhere=declared.is_article)
@@ -112,15 +116,21 @@ def _credits(declared: Declared, byline: Byline, language: str | None, url: str)
         yield byline.first_poster()
 
 
+def _published(declared: Declared, byline: Byline, url: str) -> str | None:
+    sources = chain(declared.stated("datePublished"), declared.meta_like(*_DATE_META), declared.stated("dateCreated"))
+    stated = next(filter(None, (parse_date(values[0]) for values in sources)), None)
+    if stated is None:
+        return next(filter(None, _dates(declared, byline, url)), None)
+    # Site builders declare the day on which they last built the page, and show the article's own.
+    shown = byline.dateline()
+    return shown if shown and date.fromisoformat(stated) - date.fromisoformat(shown) > _REBUILT_AFTER else stated
+
+
 def _dates(declared: Declared, byline: Byline, url: str) -> Iterator[str | None]:
-    for values in chain(
-        declared.stated("datePublished"), declared.meta_like(*_DATE_META), declared.stated("dateCreated")
-    ):
-        yield parse_date(values[0])
-    yield byline.marked_date()
-    yield byline.date_at_headline()
+    yield byline.shown_date()
     if in_url := _DATE_IN_URL.search(url):
-        yield parse_date("-".join(in_url.groups()))
+        year, month, day = filter(None, in_url.groups())
+        yield parse_date(f"{year}-{month}-{day}" if month.isdecimal() else f"{day} {month} {year}")
     yield byline.labelled_date()
     if declared.is_article:
         yield declared.date_in_scripts()
