@@ -69,3 +69,8 @@ def test_bullets_controls_and_doubtful_icons_give_no_mark(written, html):
 
 def test_a_size_is_no_cross_in_a_table(written):
     assert "✗" not in written("<table><tr><th>Part<th>Kind<tr><td>Hull<td><i class='fa fa-ship fa-2x'></i></table>")
+
+
+def test_an_empty_cell_that_a_style_sheet_marks(written):
+    html = "<table><tr><th>Part<th>Old<th>New<th>Note<tr><td>Hull<td class=no><td class=yes><td class=checkout></table>"
+    assert written(html).endswith("| Hull | ✗ | ✓ |  |")

@@ -236,3 +236,23 @@ def test_the_blank_across_from_a_change_is_no_line(written):
     rows = [("old", "a", "new", "c"), ("old", "b", "new", "d"), ("empty-cell", "", "new", "e")]
     html = "<div class=diff-grid>" + "".join(row.format(*each) for each in rows) + "</div>"
     assert written(html) == "```diff\n-a\n-b\n+c\n+d\n+e\n```"
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "<tr><td>{n}<td class={kind}>{old}<td>{n}<td class={kind}>{new}",
+        "<tr><td class=diff_number>{n}<td class=diff_{kind}>{old}<td class=diff_{kind}>{new}",
+        "<tr class=diff><td>{n}<td class={kind}>{old}<td>{n}<td><td class='{side}' colspan=2>{new}",
+    ],
+)
+def test_other_columns_side_by_side(written, row):
+    rows = row.format(n=1, kind="equal", side="", old="a = 1", new="a = 1")
+    rows += row.format(n=2, kind="change", side="new", old="b = 1", new="b = 2")
+    assert written(f"<table>{rows}</table>") == "```diff\n a = 1\n-b = 1\n+b = 2\n```"
+
+
+def test_two_rankings_side_by_side_are_no_diff(written):
+    assert "```" not in written(
+        "<table><tr><td>1<td>Hull<td>1<td class=changed>Goole<tr><td>2<td>Ely<td>2<td>Rye</table>"
+    )

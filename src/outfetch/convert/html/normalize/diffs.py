@@ -261,8 +261,10 @@ def _is_of_code(table: Element, rows: list[Element]) -> bool:
 
 def _cells(row: Element) -> Iterator[_Cell]:
     column = 0
-    for cell in elements(row):
-        digits = (cell.attr("colspan") or "")[:2]
+    cells = list(elements(row))
+    for cell in cells:
+        # The last cell of a whole split row may stretch over a spare column, and is code all the same.
+        digits = "" if len(cells) > 3 and cell == cells[-1] else (cell.attr("colspan") or "")[:2]
         span = max(int(digits), 1) if digits.isdecimal() else 1
         yield _Cell(cell, column, span, cell.text.strip())
         column += span

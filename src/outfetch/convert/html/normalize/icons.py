@@ -22,7 +22,7 @@ FOR_SCREEN_READERS = ",".join(
 )
 _ICONS = (
     f"svg,i,img,[aria-label],[title],span:is({FOR_SCREEN_READERS},[class*=icon]),"
-    ":is(span,div):empty:is([class*=check],[class*=tick],[class*=cross],.yes,.no)"
+    ":is(span,div,td):empty:is([class*=check],[class*=tick],[class*=cross],.yes,.no)"
 )
 _ICON = re.compile(rf"icon|^(?:check|checkmark|tick|yes|cross|no)\b|{site_markup.ICON_SETS.pattern}")
 _YES = re.compile(r"(?<![a-z])(?:check|checkmark|tick|yes|done)(?![a-z])")
@@ -35,6 +35,7 @@ _YES_OR_NO = re.compile(
     r"(?P<yes>yes|included|available|supported|check(?: ?mark)?|tick)|no|not (?:included|available|supported)"
     r"|excluded|unavailable|unsupported|cross"
 )
+_MARK_CLASSES = {"yes": TICK, "check": TICK, "checkmark": TICK, "tick": TICK, "no": CROSS, "cross": CROSS}
 _UPLOAD_ID = re.compile(r"^[0-9a-f]{16,40}[_-]")
 
 
@@ -54,6 +55,9 @@ def mark_of(icon: Element) -> str:
 
 
 def _name_icons_in(cell: Element) -> None:
+    if not len(cell) and (mark := not cell.attr("aria-label") and _MARK_CLASSES.get(class_of(cell))):
+        cell.text = mark  # A style sheet draws it.
+        return
     spoken = cell.select(FOR_SCREEN_READERS) or cell.select("[aria-labelledby] + [id][hidden]")
     unseen = sum([len("".join(each.stripped_strings)) for each in (*spoken, *cell.select("svg"))])
     is_wordless = len("".join(cell.stripped_strings)) <= unseen
