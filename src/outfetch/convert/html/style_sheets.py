@@ -32,7 +32,7 @@ _LAYOUT = re.compile(
 _MAX_NAMES = 20
 # Each nested selector costs a search of the page. Past a few, together they may visit this many elements.
 _FEW_SELECTORS = 6
-_MAX_VISITS = 2_000_000
+_MAX_VISITS = 500_000
 # Each name that is looked up costs a search of the sheets. Past this many characters in all, a name has no rules.
 _MAX_SEARCHED_CHARS = 200_000_000
 
@@ -80,8 +80,8 @@ class StyleSheets:
                         effects.setdefault(plain[2], {})[plain[1]] = result
                     elif _NESTED_SELECTOR.fullmatch(selector) and not _PASSING_STATE.search(selector):
                         nested[selector] = result
-        most = _MAX_VISITS // (len(self._body.select("*")) + 1) if len(nested) > _FEW_SELECTORS else _FEW_SELECTORS
-        for selector, result in islice(nested.items(), most):
+        most = _MAX_VISITS // (len(self._body.select("*")) + 1) if len(nested) > _FEW_SELECTORS else 0
+        for selector, result in islice(nested.items(), max(most, _FEW_SELECTORS)):
             for element in select_tagged(self._body, selector):
                 if element.closest("body") not in (None, element):
                     yield element, selector, result

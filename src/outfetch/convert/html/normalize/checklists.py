@@ -30,8 +30,8 @@ class _Item(NamedTuple):
 
 def mark_checklists(body: Element, classes: Classes) -> None:
     """Start each item with its mark. Where no item is told apart from the rest, the ticks are only bullets."""
-    for item in classes.containing("cluded", "cross", where=_EXCLUDED.search):
-        if item.tag == "li" and not item.select_one("svg,i,img") and (start := _first_shown(item)):
+    for entry in classes.containing("cluded", "cross", where=_EXCLUDED.search):
+        if entry.tag == "li" and not entry.select_one("svg,i,img") and (start := _first_shown(entry)):
             _put(CROSS, start)
     told_apart, all_ticked = {}, {}
     for holder, rows in _lists(body).items():
