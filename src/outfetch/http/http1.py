@@ -72,6 +72,9 @@ class Http1Connection:
     async def settled(self) -> None:
         pass
 
+    def ping(self) -> None:
+        pass
+
     def begin(self, method: bytes, target: bytes, headers: Headers) -> Self:
         try:
             request = h11.Request(method=method, target=target, headers=[(b"Host", self._host.encode()), *headers])
@@ -86,6 +89,9 @@ class Http1Connection:
 
     def end_request(self) -> None:
         self._send(h11.EndOfMessage())
+
+    async def answered(self) -> None:
+        await self._stream.readable()
 
     async def read_head(self) -> Head:
         while True:

@@ -53,6 +53,7 @@ class Http2Connection:
         self._exchanges: dict[int, Http2Exchange] = {}
         self._has_settings = False
         self._ending = False
+        self._pinged = False
         self.h2.local_settings = Settings(
             initial_values={
                 SettingCodes.ENABLE_PUSH: 0,
@@ -76,6 +77,14 @@ class Http2Connection:
 
     async def settled(self) -> None:
         await self.until(lambda: self._has_settings or self._ending)
+
+    def ping(self) -> None:
+        # One serves all the requests that wait, since servers take many for an attack.
+        if not self._pinged:
+            self._pinged = True
+            with contextlib.suppress(H2Error):
+                self.h2.ping(bytes(8))
+            self.flush()
 
     def begin(self, method: bytes, target: bytes, headers: Headers) -> "Http2Exchange":
         if self._ending or self.h2.open_outbound_streams >= self.h2.remote_settings.max_concurrent_streams:
@@ -123,6 +132,7 @@ class Http2Connection:
                     continue
                 for event in self.h2.receive_data(frame):
                     self._has_settings |= isinstance(event, h2.events.RemoteSettingsChanged)
+                    self._pinged &= not isinstance(event, h2.events.PingAckReceived)
                     if exchange := self._exchanges.get(getattr(event, "stream_id", 0)):
                         exchange.handle(event)
             self.flush()
@@ -207,8 +217,11 @@ class Http2Exchange:
             self._h2.end_stream(self._id)
             self._connection.flush()
 
-    async def read_head(self) -> Head:
+    async def answered(self) -> None:
         await self._connection.until(lambda: self._head or self._over)
+
+    async def read_head(self) -> Head:
+        await self.answered()
         if self._head:
             return self._head
         kind, why = self._failure or (BadResponse, "it ended the stream")

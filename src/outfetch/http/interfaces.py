@@ -24,6 +24,9 @@ class Exchange(Protocol):
 
     def end_request(self) -> None: ...
 
+    async def answered(self) -> None:
+        """Wait until the response has begun, or has failed. Nothing is lost if this is cancelled."""
+
     async def read_head(self) -> Head: ...
 
     async def read(self) -> bytes:
@@ -43,6 +46,9 @@ class HttpConnection(Protocol):
 
     async def settled(self) -> None:
         """Wait until it is known whether a new connection can be shared."""
+
+    def ping(self) -> None:
+        """Have the server send something, if the protocol has a way to ask."""
 
 
 def invalid_request(host: str) -> NetworkError:

@@ -7,9 +7,14 @@ Invariants:
 - A connection with no user is either closed, or in `_idle` with a timer that will close it.
 - A connection on which a response failed, stalled or was abandoned is retired: it takes no new request.
 - A request is sent at most twice, and the second time on a new connection.
+
+A kept connection may have gone silent, as after a sleep, and over HTTP/1.1 that looks just like a slow server. So a safe
+request that hears nothing is also sent on a new connection, and the first response wins. Any other request takes only
+a connection that was heard from a moment ago.
 """
 
 import asyncio
+import contextlib
 import logging
 from collections.abc import AsyncIterable, AsyncIterator, Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
@@ -19,14 +24,21 @@ from typing import NamedTuple, TypeVar
 
 from outfetch.errors import Code, FetchError
 from outfetch.http.dial import Destination, Dialler
-from outfetch.http.errors import BadResponse, ConnectionDropped, Http1Required, IncompleteBody, RequestRefused
+from outfetch.http.errors import (
+    BadResponse,
+    ConnectionDropped,
+    Http1Required,
+    IncompleteBody,
+    NetworkError,
+    RequestRefused,
+)
 from outfetch.http.http1 import Http1Connection
 from outfetch.http.interfaces import Exchange, Head, Headers, HttpConnection
 from outfetch.http.response_head import ResponseHead
 from outfetch.http.stream import Stream
 from outfetch.http.tunnels import authentication_error, authorization
 from outfetch.runtime.stopwatch import Stopwatch
-from outfetch.runtime.tasks import race
+from outfetch.runtime.tasks import Start, race
 from outfetch.urls.ip import Address
 
 T = TypeVar("T")
@@ -37,6 +49,8 @@ _IDLE_SECONDS = 30.0
 _MOST_IDLE = 64
 # How long a request waits for another's handshake before it starts its own beside it.
 _SHARING_SECONDS = 0.5
+# A server that is quiet for this long is pinged, and after as long again its connection counts as silent.
+_QUIET_SECONDS = 1.0
 _WRITE_BYTES = 64 * 1024
 
 
@@ -49,6 +63,11 @@ class Request(NamedTuple):
     """Whether it may be sent again when the server may have seen it."""
     timeouts: Mapping[str, float | None] = {}
     """Seconds for each `connect`, `write` and `read`, as httpx2 gives them."""
+
+    @property
+    def is_safe(self) -> bool:
+        """Whether it does no harm to have it under way twice (RFC 9110, section 9.2.1)."""
+        return self.repeatable or (self.method in (b"GET", b"HEAD") and not self.content)
 
 
 @dataclass(eq=False, slots=True)
@@ -96,6 +115,9 @@ class Response(ResponseHead):
         return data
 
     async def aclose(self) -> None:
+        self.close()
+
+    def close(self) -> None:
         if not self._closed:
             self._closed = True
             self._exchange.close()
@@ -113,9 +135,9 @@ class Pool:
 
     async def send(self, destination: Destination, request: Request, *, fresh: bool = False) -> Response:
         """The response, as soon as its head has come. `fresh` asks for a new connection."""
-        connection = await self._connection_for(destination, request.timeouts.get("connect"), fresh)
+        connection = await self._connection_for(destination, request, fresh)
         try:
-            return await self._send_on(connection, destination, request)
+            return await self._send_on(connection, destination, request, watch=connection.reused and request.is_safe)
         except ConnectionDropped as error:
             if needs_http1 := isinstance(error, Http1Required):
                 self._dialler.avoid_http2(destination.url)
@@ -124,9 +146,8 @@ class Pool:
             if not (refused or (request.repeatable and (connection.reused or needs_http1))):
                 raise
         log.debug("%s: the connection ended before any response; sending on a new one", destination.url.authority)
-        connection = await self._connection_for(destination, request.timeouts.get("connect"), fresh=True)
         try:
-            return await self._send_on(connection, destination, request)
+            return await self._send_on_new(destination, request)
         except ConnectionDropped as error:
             raise BadResponse(error.reason, error.advice) from None  # That was the retry.
 
@@ -147,7 +168,13 @@ class Pool:
             self._close(connection)
         await asyncio.sleep(0)  # asyncio closes the sockets on its next turn.
 
-    async def _send_on(self, connection: _Connection, destination: Destination, request: Request) -> Response:
+    async def _send_on_new(self, destination: Destination, request: Request) -> Response:
+        return await self._send_on(await self._connection_for(destination, request, fresh=True), destination, request)
+
+    async def _send_on(
+        self, connection: _Connection, destination: Destination, request: Request, *, watch: bool = False
+    ) -> Response:
+        """With `watch`, the response may come on a new connection, if this one proves silent."""
         url, proxy = destination.url, destination.proxy if destination.forwarded else None
         target, headers = (
             (url.resource, request.headers + authorization(proxy)) if proxy else (url.target, request.headers)
@@ -161,20 +188,52 @@ class Pool:
                 async for piece in _pieces(request.content):
                     await _within(request.timeouts.get("write"), host, exchange.write(piece))
             exchange.end_request()
-            head = await _within(seconds, host, exchange.read_head())
-            if proxy and head.status == 407:
+            stopwatch = Stopwatch()
+            reading = self._watch(connection, exchange, destination, request) if watch else exchange.read_head()
+            head = await _within(seconds, host, reading)
+            if isinstance(head, Head) and proxy and head.status == 407:
                 raise authentication_error(proxy, head.status, head.headers)
         except BaseException:
-            if exchange:
-                exchange.close()
-            self._release(connection, reusable=False)
+            self._abandon(connection, exchange)
             raise
+        if isinstance(head, Response):
+            self._abandon(connection, exchange)
+            return head
+        # Kept, a slow server's connection would pass for silent, and each request to it would be sent twice.
+        connection.retired |= stopwatch.ms > _QUIET_SECONDS * 1000 and head.version != b"HTTP/2"
         return Response(host, head, exchange, seconds, partial(self._release, connection))
 
-    async def _connection_for(self, destination: Destination, seconds: float | None, fresh: bool) -> _Connection:
-        url = destination.url
+    async def _watch(
+        self, connection: _Connection, exchange: Exchange, destination: Destination, request: Request
+    ) -> Head | Response:
+        """The exchange's head. Or, if its connection is silent and a new one answers first, that one's response."""
+        if not await _is_silent(connection, exchange):
+            return await exchange.read_head()
+        log.debug("%s: a kept connection is silent; also sending on a new one", destination.url.authority)
+        connection.retired = True
+        # Whatever silenced this one has probably silenced them all.
+        for idle in [each for each in self._idle if each.stream.quiet_seconds > _QUIET_SECONDS]:
+            self._close(idle)
+
+        def discard(late: Head | Response) -> None:
+            if isinstance(late, Response):
+                late.close()
+
+        attempts: list[Start[Head | Response]] = [partial(self._send_on_new, destination, request), exchange.read_head]
+        try:
+            return await race(attempts, 0, NetworkError, discard)
+        except ConnectionDropped as error:
+            raise BadResponse(error.reason, error.advice) from None  # That was the retry.
+
+    def _abandon(self, connection: _Connection, exchange: Exchange | None) -> None:
+        if exchange:
+            exchange.close()
+        self._release(connection, reusable=False)
+
+    async def _connection_for(self, destination: Destination, request: Request, fresh: bool) -> _Connection:
+        url, seconds = destination.url, request.timeouts.get("connect")
         key = (url.scheme, url.host, url.port, destination.proxy, destination.forwarded, destination.group)
-        if not fresh and (kept := self._take(key, destination)):
+        if not fresh and (kept := self._take(key, destination, _IDLE_SECONDS if request.is_safe else _QUIET_SECONDS)):
             return kept
         attempts = [partial(self._open, key, destination)]
         if not fresh and key in self._first_handshakes:
@@ -182,8 +241,12 @@ class Pool:
         discard = partial(self._release, reusable=True)
         return await _within(seconds, url.authority, race(attempts, _SHARING_SECONDS, _NothingToShare, discard))
 
-    def _take(self, key: Hashable, destination: Destination) -> _Connection | None:
-        for connection in reversed(self._connections.get(key, ())):
+    def _take(self, key: Hashable, destination: Destination, quiet_seconds: float) -> _Connection | None:
+        for connection in self._connections.get(key, [])[::-1]:
+            if connection.stream.quiet_seconds > quiet_seconds:
+                if not connection.users:
+                    self._close(connection)
+                continue
             judged = connection.peer in destination.addresses if destination.addresses else connection.peer is None
             alive = not (connection.retired or connection.stream.closed)
             if judged and alive and connection.http.has_room(connection.users):
@@ -199,7 +262,7 @@ class Pool:
             await handshake.wait()
         for connection in self._connections.get(key, [])[:1]:
             await connection.http.settled()
-        if shared := self._take(key, destination):
+        if shared := self._take(key, destination, _QUIET_SECONDS):
             return shared
         raise _NothingToShare
 
@@ -256,6 +319,23 @@ def _protocol_for(stream: Stream, host: str) -> HttpConnection:
     from outfetch.http.http2 import Http2Connection
 
     return Http2Connection(stream, host)
+
+
+async def _is_silent(connection: _Connection, exchange: Exchange) -> bool:
+    """Wait for the response to begin, but only for as long as a live connection could be without a sign."""
+    if await _answers(exchange):
+        return False
+    received = connection.stream.received
+    connection.http.ping()
+    return not await _answers(exchange) and connection.stream.received == received
+
+
+async def _answers(exchange: Exchange) -> bool:
+    with contextlib.suppress(TimeoutError):
+        async with asyncio.timeout(_QUIET_SECONDS):
+            await exchange.answered()
+        return True
+    return False
 
 
 async def _within(seconds: float | None, host: str, step: Awaitable[T]) -> T:

@@ -8,6 +8,7 @@ takes more time (docs/benchmarks.md).
 import asyncio
 import ssl
 import sys
+import time
 from typing import Any, cast
 
 _READ_BYTES = 64 * 1024
@@ -24,6 +25,9 @@ class Stream(asyncio.Protocol):
 
     def __init__(self) -> None:
         self.closed = False
+        self.received = 0
+        """How many bytes have come."""
+        self._heard = time.time()
         self._buffer = bytearray()
         self._error: Exception | None = None
         self._reading_paused = False
@@ -36,6 +40,8 @@ class Stream(asyncio.Protocol):
 
     def data_received(self, data: bytes) -> None:
         self._buffer += data
+        self.received += len(data)
+        self._heard = time.time()
         self._arrival.set()
         if len(self._buffer) > _MOST_BUFFERED and not self._reading_paused:
             self._reading_paused = True
@@ -52,6 +58,11 @@ class Stream(asyncio.Protocol):
 
     def resume_writing(self) -> None:
         self._writable.set()
+
+    @property
+    def quiet_seconds(self) -> float:
+        """Since bytes last came. In wall time, since the monotonic clock stops while a laptop sleeps."""
+        return abs(time.time() - self._heard)
 
     def is_readable(self) -> bool:
         """Whether there are bytes to take, or the connection has ended."""
