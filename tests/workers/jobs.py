@@ -62,3 +62,8 @@ def fail():
 
 def imports(name):
     return __import__(name).__file__
+
+
+def priority_after(seconds):
+    time.sleep(seconds)
+    return os.nice(0)

@@ -109,3 +109,9 @@ async def test_a_lane_serves_the_smallest_first_and_loses_no_slot_to_a_cancellat
     await asyncio.wait(visits.values())
     assert served == [2_000_000, 9_000_000]
     assert [lane.try_enter(), lane.try_enter()] == [True, False]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="has no nice")
+@pytest.mark.parametrize("memory", [None, 2 * pool.MEMORY_BYTES], ids=["a document", "a scan"])
+async def test_a_slow_job_does_not_yield_to_other_programs(memory):
+    assert await run_in_worker(jobs.priority_after, 1.6, size=LARGE, memory=memory) == os.nice(0)

@@ -5,6 +5,8 @@ lanes. A job starts in the small or the large one, by its size. If it is not soo
 has room. If none has, and it has had its turn while others wait, it is stopped and queues for the next lane, where it
 starts again. So slow jobs never keep the first lane, and every job must be safe to run twice.
 
+A slow job keeps its priority. A lower one would yield to every other program too, and only root could raise it again.
+
 The pool belongs to the process, whatever event loops it runs. Workers start on demand and end when long idle.
 """
 
@@ -32,8 +34,8 @@ MEMORY_BYTES = 350 * 2**20
 SMALL_BYTES = 300_000
 # Nearly every real page is done sooner.
 _QUICK_SECONDS = 0.25
-# After this a job yields the processor to others. That cannot be undone, so its worker is not used again.
-_FULL_PRIORITY_SECONDS = 1.0
+# A longer job leaves its worker large, so that is not used again.
+_REUSE_SECONDS = 1.0
 _START_SECONDS = 60
 _LONGEST_SECONDS = 3600
 
@@ -173,7 +175,7 @@ class _Job(Generic[T]):
             # The child's own limit matters only if this process hangs or is stopped.
             seconds = min(max(self._deadline.seconds_left, 0) + 1, _LONGEST_SECONDS)
             reply = start_thread(lambda: worker.call(self._function, *self._arguments, seconds=seconds))
-            reusable = await self._supervise(reply, worker)
+            reusable = await self._supervise(reply) <= _REUSE_SECONDS
             return reply.result()
         finally:
             if reusable and self._memory == MEMORY_BYTES:
@@ -183,22 +185,19 @@ class _Job(Generic[T]):
             if reply:
                 reply.cancel()
 
-    async def _supervise(self, reply: asyncio.Future[T], worker: _Worker) -> bool:
-        """Wait for the reply, and move the job on as it proves slow. Returns whether the worker kept its priority."""
-        started, full_priority = monotonic(), True
+    async def _supervise(self, reply: asyncio.Future[T]) -> float:
+        """Wait for the reply, and move the job on as it proves slow. Returns the seconds that it took."""
+        started = monotonic()
         while not (await asyncio.wait([reply], timeout=_QUICK_SECONDS))[0]:
             seconds = monotonic() - started
             self._may_retry = False
-            if full_priority and seconds > _FULL_PRIORITY_SECONDS:
-                worker.lower_priority()
-                full_priority = False
             lane, *later = self._lanes
             if roomy := next((each for each in reversed(later) if each.try_enter()), None):
                 lane.leave()
                 del self._lanes[: self._lanes.index(roomy)]
             elif seconds >= lane.turn_seconds and lane.has_waiters:
                 raise _Displaced
-        return full_priority
+        return monotonic() - started
 
 
 @contextmanager

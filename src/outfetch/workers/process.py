@@ -101,12 +101,6 @@ class Child:
         log.debug("%s failed in a child process:\n%s", function.__name__, result)
         raise ChildError(Cause.BUG, str(result))
 
-    def lower_priority(self) -> None:
-        """For good: only root may raise it again. Windows favours a process that has just woken without being asked."""
-        if sys.platform != "win32":
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PGRP, self._process.pid, os.getpriority(os.PRIO_PROCESS, 0) + 10)
-
     def kill(self) -> None:
         """Unlike `close`, this does not wait for the process to go."""
         with suppress(OSError):
