@@ -1,11 +1,14 @@
 """The library's interface: `fetch` for one page, and `Fetcher` for many."""
 
 import asyncio
+import threading
+from functools import cache
 from typing import Literal, Self
 
 from outfetch.convert.document import Format
 from outfetch.excerpts.excerpt import Query
 from outfetch.results import Page, Verdict
+from outfetch.runtime import open_files
 from outfetch.session import Session
 from outfetch.settings.schema import Settings, parse_setting
 
@@ -16,7 +19,8 @@ class Fetcher:
     """Fetches pages, sharing connections, look-ups and a page cache between calls. Takes settings as keywords."""
 
     def __init__(self, **settings: object) -> None:
-        self._session = Session(Settings.load(settings))
+        with open_files.naming_shortage():
+            self._session = Session(Settings.load(settings))
 
     async def __aenter__(self) -> Self:
         return self
@@ -85,13 +89,20 @@ def fetch(
                 url, format, start, max_chars, find, prompt, render=render, fresh=fresh, max_pages=max_pages
             )
 
-    if not _in_event_loop():
-        return asyncio.run(once())
-    # A notebook, say: its loop cannot be entered twice.
-    from concurrent.futures import ThreadPoolExecutor
+    # Each call has an event loop, which takes three files before the first socket.
+    with _event_loops(open_files.limit() // 8), open_files.naming_shortage():
+        if not _in_event_loop():
+            return asyncio.run(once())
+        # A notebook, say: its loop cannot be entered twice.
+        from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(1) as thread:
-        return thread.submit(asyncio.run, once()).result()
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, once()).result()
+
+
+@cache
+def _event_loops(most: int) -> threading.Semaphore:
+    return threading.Semaphore(most)
 
 
 def _in_event_loop() -> bool:

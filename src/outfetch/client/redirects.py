@@ -16,6 +16,7 @@ from outfetch.http.decompress import read_small
 from outfetch.http.errors import ConnectionDropped, NetworkError
 from outfetch.http.pool import Response
 from outfetch.http.response_head import ResponseHead
+from outfetch.http.slots import in_turn
 from outfetch.network.guarded_client import GuardedClient
 from outfetch.runtime.deadline import Deadline
 from outfetch.runtime.stopwatch import Stopwatch
@@ -142,10 +143,9 @@ class RedirectFollower:
             await self._before_hop(url)
         self._header_builder.go_to(url)
         request_for, stopwatch = partial(self._header_builder.build, accept=accept), Stopwatch()
+        send = partial(self._client.send, url, request_for, self._deadline, use_allow_hosts=self._may_be_private(url))
         with _naming_redirect_source(self._source):
-            clearance, response = await self._client.send(
-                url, request_for, self._deadline, use_allow_hosts=self._may_be_private(url)
-            )
+            clearance, response = await in_turn(send, self._deadline)
         path = url.target.partition("?")[0]
         log.debug("%s%s: status %d after %d ms", url.origin, path, response.status, stopwatch.ms)
         self._assurance = self._assurance.weaker(clearance.assurance)

@@ -11,6 +11,7 @@ from outfetch.http.socket_owners import SocketOwners
 from outfetch.http.stream import Stream
 from outfetch.http.tcp_table import read_tcp_table
 from outfetch.http.ttl_probe import TtlProbe
+from outfetch.runtime import open_files
 from outfetch.runtime.threads import in_thread
 from outfetch.urls.ip import Address
 
@@ -32,6 +33,7 @@ class Backend:
         try:
             found = await in_thread(lambda: socket.getaddrinfo(name, None, type=socket.SOCK_STREAM))
         except (OSError, UnicodeError) as error:
+            open_files.check()  # A resolver that cannot open a socket may say that there is no such name.
             if isinstance(error, socket.gaierror) and error.errno in _NO_SUCH_NAME:
                 return ()
             raise FetchError(

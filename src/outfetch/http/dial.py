@@ -16,6 +16,7 @@ from outfetch.http.backend import Backend
 from outfetch.http.errors import ConnectError, ProxyUnreachable, cause
 from outfetch.http.stream import Stream
 from outfetch.http.tunnels import open_tunnel
+from outfetch.runtime import open_files
 from outfetch.runtime.cache import Cache
 from outfetch.runtime.tasks import race
 from outfetch.urls.ip import Address
@@ -162,6 +163,8 @@ class Dialler:
             async with asyncio.timeout(seconds):
                 stream, _ = await self._connect(await self._addresses_of(proxy.host), proxy.port)
         except (OSError, FetchError) as error:
+            if open_files.ran_out(error):  # No reason to try a PAC's next route.
+                raise open_files.shortage() from None
             why = cause(error) if isinstance(error, OSError) else "its name cannot be looked up"
             raise ProxyUnreachable(
                 f"Cannot connect to the proxy {proxy}: {why}",

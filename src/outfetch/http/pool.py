@@ -37,6 +37,7 @@ from outfetch.http.interfaces import Exchange, Head, Headers, HttpConnection
 from outfetch.http.response_head import ResponseHead
 from outfetch.http.stream import Stream
 from outfetch.http.tunnels import authentication_error, authorization
+from outfetch.runtime import open_files
 from outfetch.runtime.stopwatch import Stopwatch
 from outfetch.runtime.tasks import Start, race
 from outfetch.urls.ip import Address
@@ -94,6 +95,7 @@ class Response(ResponseHead):
         self.host = host
         super().__init__(head.status, head.headers)
         self.version, self.reason = head.version, head.reason
+        self.on_close: Callable[[], None] = lambda: None
         self._exchange = exchange
         self._seconds = seconds
         self._release = release
@@ -120,6 +122,7 @@ class Response(ResponseHead):
     def close(self) -> None:
         if not self._closed:
             self._closed = True
+            self.on_close()
             self._exchange.close()
             self._release(self._complete)
 
@@ -290,7 +293,7 @@ class Pool:
             self._close(connection)
             return
         self._idle[connection] = asyncio.get_running_loop().call_later(_IDLE_SECONDS, self._close, connection)
-        if len(self._idle) > _MOST_IDLE:
+        if len(self._idle) > min(_MOST_IDLE, open_files.limit() // 8):
             self._close(next(iter(self._idle)))
 
     def _all(self) -> list[_Connection]:

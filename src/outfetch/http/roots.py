@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 from outfetch.errors import Code, FetchError
+from outfetch.runtime import open_files
 
 # For a Python whose OpenSSL was built for another system's paths.
 _BUNDLES = (
@@ -29,6 +30,7 @@ def load_roots(context: ssl.SSLContext, ca_file: str | None) -> None:
         files["SSL_CERT_FILE"] = os.environ.get("SSL_CERT_FILE")
     else:
         context.set_default_verify_paths()
+        open_files.check()  # That fails in silence, and the context would be kept without roots.
         if not ssl.get_default_verify_paths().cafile:
             files["the system's"] = next((path for path in _BUNDLES if Path(path).is_file()), None)
     for source, path in files.items():

@@ -8,6 +8,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass
 
 from outfetch.errors import Code, FetchError
+from outfetch.runtime import open_files
 
 
 @dataclass(slots=True)
@@ -26,11 +27,15 @@ class Deadline:
 
     @contextlib.asynccontextmanager
     async def enforce(self, seconds: float) -> AsyncIterator[None]:
-        """Raises WEB_FETCH_TIMEOUT if the block takes longer than `seconds`."""
+        """Raises WEB_FETCH_TIMEOUT if the block takes longer than `seconds`.
+
+        Files can run out at any step, which would blame its own subject, so this names that cause for all of them.
+        """
         self.ends = time.monotonic() + seconds
         try:
-            async with asyncio.timeout(seconds):
-                yield
+            with open_files.naming_shortage():
+                async with asyncio.timeout(seconds):
+                    yield
         except TimeoutError:
             advice = self.advice or "Try again, or raise the timeout setting."
             raise FetchError(Code.TIMEOUT, f"Timed out after {seconds:g} s while {self.doing}. {advice}") from None

@@ -195,7 +195,7 @@ class TestStalls:
             with monkeypatch.context() as patch:
                 patch.setattr(doh, "socket", SimpleNamespace(socket=exhausted))
                 patch.setattr(lab, "connect", exhausted)
-                with pytest.raises(FetchError, match="Cannot open a socket"):
+                with pytest.raises(FetchError, match="Too many open files"):
                     await session.check("example.com")
             with pytest.raises(FetchError, match=LAN):
                 await session.check("example.com")
