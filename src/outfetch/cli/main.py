@@ -6,11 +6,13 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 
 from outfetch.cli import terminal
 from outfetch.errors import FetchError, UsageError
+from outfetch.runtime import open_files
 from outfetch.runtime.dependencies import missing
 from outfetch.version import VERSION
 
@@ -43,25 +45,52 @@ def main(argv: Sequence[str] | None = None) -> int:
         # A pipe on Windows would otherwise get a legacy code page, and every newline doubled into CRLF.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="replace", newline="\n")
+    open_files.raise_limit()
     try:
-        status = _run(list(sys.argv[1:] if argv is None else argv))
-        sys.stdout.flush()
+        return _reported(list(sys.argv[1:] if argv is None else argv))
+    except KeyboardInterrupt:
+        return 130
+    except (OSError, ExceptionGroup) as raised:
+        error = _os_error(raised)
+        # The reader has what it wanted, as with `| head`.
+        status = 0 if terminal.is_closed_pipe(error) else terminal.FAILED
+        if status:
+            with suppress(OSError):
+                terminal.warn(_explained(error))
+        # Python would complain again when it flushes at exit.
+        for number in (1, 2):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), number)
+        return status
+
+
+def _reported(argv: list[str]) -> int:
+    try:
+        with open_files.naming_shortage():
+            return _run(argv)
     except UsageError as error:
         terminal.warn(str(error))
         return terminal.BAD_USAGE
     except FetchError as error:
         terminal.warn(f"{error.code}: {error.message}")
         return terminal.exit_status(error)
-    except KeyboardInterrupt:
-        return 130
-    except OSError as error:
-        if not terminal.is_closed_pipe(error):
-            raise
-        # The reader has what it wanted, as with `| head`. Python would complain again when it flushes at exit.
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-        return 0
-    return status
+    finally:
+        print(end="", flush=True)  # Not sys.stdout.flush(): that is None if the command was started without it.
+
+
+def _os_error(error: Exception) -> OSError:
+    """The MCP library wraps a failed write in groups. Anything else is raised again."""
+    inner = error
+    while isinstance(inner, ExceptionGroup):
+        inner = inner.exceptions[0]
+    if not isinstance(inner, OSError):
+        raise error
+    return inner
+
+
+def _explained(error: OSError) -> str:
+    if terminal.is_output_failure(error):
+        return f"Cannot write the output: {error.strerror}. Free some space, or send it elsewhere."
+    return f"The system refused an operation: {error}."
 
 
 def _run(argv: list[str]) -> int:

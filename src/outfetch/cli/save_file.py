@@ -48,7 +48,7 @@ def output_file(name: str) -> Iterator[BinaryIO]:
         with nullcontext(sys.stdout.buffer) if name == "-" else replacing(Path(name)) as file:
             yield file
     except OSError as error:
-        if terminal.is_closed_pipe(error):
+        if name == "-" or terminal.is_closed_pipe(error):
             raise
         message = f"Cannot write {name}: {error.strerror}. Give -o a file in a folder that you can write to."
         raise FetchError(Code.PROVIDER_ERROR, message) from None

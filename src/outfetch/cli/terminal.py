@@ -14,6 +14,8 @@ from outfetch.urls.url import without_secrets
 
 FAILED, BAD_USAGE, REFUSED = 1, 2, 3
 
+_WRITE_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EBADF)
+
 # C0 and C1 controls but tab and newline, and the overrides that reorder a line's text.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Controls that keep two words or numbers apart, so that they cannot just be dropped.
@@ -26,6 +28,10 @@ class Parser(argparse.ArgumentParser):
     def __init__(self, **options: Any) -> None:
         # No abbreviations: a later flag would make them ambiguous and break scripts.
         super().__init__(**{"formatter_class": argparse.RawDescriptionHelpFormatter, "allow_abbrev": False, **options})
+
+    def print_help(self, file: Any = None) -> None:
+        # argparse's own hides a failure to write.
+        print(self.format_help(), end="", file=file)
 
     def error(self, message: str) -> NoReturn:
         # argparse quotes a mistyped flag whole, and its value may be a URL with a key in it.
@@ -74,6 +80,11 @@ def is_closed_pipe(error: OSError) -> bool:
     """Whether the reader of our output has gone. Windows reports that as an invalid argument."""
     on_windows = sys.platform == "win32" and error.errno == errno.EINVAL and error.filename is None
     return on_windows or isinstance(error, BrokenPipeError)
+
+
+def is_output_failure(error: OSError) -> bool:
+    """Whether it came of writing to a stream, which has no file's name to give."""
+    return is_closed_pipe(error) or (error.filename is None and error.errno in _WRITE_ERRORS)
 
 
 def printable(text: str) -> str:

@@ -3,8 +3,10 @@
 import contextlib
 import os
 import secrets
+import signal
 import stat
 import sys
+import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
@@ -21,7 +23,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
         return
     path = path.resolve()
     draft = path.with_name(f".{path.name[:60]}.{secrets.token_hex(4)}")
-    try:
+    with _removed_at_end(draft):
         with draft.open("xb") as file:
             if old:
                 if sys.platform != "win32" and os.geteuid() == 0:
@@ -31,5 +33,27 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+
+
+@contextlib.contextmanager
+def _removed_at_end(path: Path) -> Iterator[None]:
+    """Also when a signal ends the process, which runs no `finally`. One that is handled or ignored is left so."""
+
+    def end(number: int, _: object) -> None:
+        with contextlib.suppress(OSError):
+            path.unlink()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+        os._exit(128 + number)  # A container's first process outlives that.
+
+    fatal: list[signal.Signals] = []
+    if sys.platform != "win32" and threading.current_thread() is threading.main_thread():
+        fatal = [each for each in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(each) is signal.SIG_DFL]
+    for number in fatal:
+        signal.signal(number, end)
+    try:
+        yield
     finally:
-        draft.unlink(missing_ok=True)
+        path.unlink(missing_ok=True)
+        for number in fatal:
+            signal.signal(number, signal.SIG_DFL)
