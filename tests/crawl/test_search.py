@@ -48,6 +48,18 @@ async def test_each_page_is_asked_for_once_whatever_its_spelling_and_not_for_the
     assert pages_asked(site).count("/docs/a/") == 2
 
 
+async def test_a_private_site_is_read_as_it_is_now(server):
+    server.default = Reply("Not found", 404)
+    server.routes |= {"/docs/": page("edited", "written"), "/docs/edited": page()}
+    async with Fetcher() as fetcher:
+        await fetcher.fetch(server.url("/docs/"), find=QUESTION, max_pages=9)
+        server.routes["/docs/sitemap.xml"] = xml(sitemap(server.url("/docs/listed")))
+        server.routes |= {f"/docs/{name}": page(text=f"{name}: {FACT}") for name in ("edited", "written", "listed")}
+        found = await fetcher.fetch(server.url("/docs/"), find=QUESTION, max_pages=9)
+    assert counts(found) == (4, 0, 0, 0)
+    assert f"edited: {FACT}" in found.content
+
+
 async def test_a_no_store_page_is_asked_for_again(site):
     site.routes["/docs/"] = page("a")
     site.routes["/docs/a"] = page(headers={"cache-control": "no-store"})

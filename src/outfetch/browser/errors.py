@@ -2,6 +2,10 @@
 
 from outfetch.errors import Code, FetchError
 
+# How the notes about a rendering begin.
+NOT_RENDERED = "The page was not rendered"
+MAY_LACK_CONTENT = "The rendered page may lack content"
+
 
 class BrowserError(Exception):
     """Its text completes "The page was not rendered: ...", and holds no words of a page."""

@@ -9,7 +9,7 @@ from collections.abc import AsyncIterator, Iterator
 from dataclasses import replace
 
 from outfetch.browser import script_errors
-from outfetch.browser.errors import BrowserError, no_screenshot
+from outfetch.browser.errors import MAY_LACK_CONTENT, NOT_RENDERED, BrowserError, no_screenshot
 from outfetch.browser.interception import MAX_REQUESTS, Traffic, no_answer
 from outfetch.browser.pool import Browser
 from outfetch.browser.request_handler import Subrequests
@@ -66,7 +66,7 @@ class Renderer:
         except FetchError as error:
             cause = f"what the browser showed could not be read ({error.code})."
         log.debug("not rendered: %s", cause)
-        return static._replace(notes=(*static.notes, f"The page was not rendered: {cause} {_OTHERWISE}")), False
+        return static._replace(notes=(*static.notes, f"{NOT_RENDERED}: {cause} {_OTHERWISE}")), False
 
     async def screenshot(self, static: Fetched, url: Url, top: int, deadline: Deadline) -> Fetched:
         """`static`, the ordinary fetch of `url`, with its picture from `top` pixels down for a document."""
@@ -181,7 +181,7 @@ def _notes(requests: Subrequests, traffic: Traffic, outcome: Outcome, shown: Sna
     if held.canvases:
         gaps.append(f"it draws {held.canvases} of its charts or pictures on a canvas, which has no text")
     if gaps:
-        yield f"The rendered page may lack content: {'; '.join(gaps)}."
+        yield f"{MAY_LACK_CONTENT}: {'; '.join(gaps)}."
     if shown.is_cut:
         yield "The rendered page was cut at max_bytes. Raise that setting to read the rest."
 

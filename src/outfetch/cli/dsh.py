@@ -2,7 +2,7 @@
 
 import argparse
 
-from outfetch.cli.terminal import show
+from outfetch.cli.terminal import is_output_failure, show
 from outfetch.errors import Code, FetchError
 from outfetch.settings.schema import Settings
 
@@ -38,7 +38,7 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
     try:
         return {"install": _install, "uninstall": _uninstall, "status": _status}[args.action](args)
     except OSError as error:
-        if terminal.is_output_failure(error):
+        if is_output_failure(error):
             raise
         message = f"Cannot use {error.filename or 'the profile'}: {error.strerror}. Check DSH_HOME and its permissions."
         raise FetchError(Code.PROVIDER_ERROR, message) from None

@@ -91,8 +91,13 @@ def printable(text: str) -> str:
     return _CONTROLS.sub("", text)
 
 
+def inert(text: str) -> str:
+    """A page's text with nothing that a terminal would act on, but for tabs and line feeds."""
+    return printable(_SEPARATORS.sub(" ", with_line_feeds(without_escapes(text))))
+
+
 def show(text: str) -> None:
-    text = printable(_SEPARATORS.sub(" ", with_line_feeds(without_escapes(text))))
+    text = inert(text)
     print(text, end="" if text.endswith("\n") else "\n", flush=True)
 
 

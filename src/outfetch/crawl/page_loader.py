@@ -66,6 +66,7 @@ class PageLoader:
         self._cache = cache
         self._named = named
         self._query = query
+        self._is_private = False
 
     async def first(self, deadline: Deadline, before_hop: BeforeHop | None) -> Visited:
         """The page that the caller named, of any status. It fails as any fetch does."""
@@ -73,6 +74,7 @@ class PageLoader:
         if isinstance(kept := self._kept(key), Visited):
             return kept
         fetched = await self._loader.load(self._named, self._query, deadline, before_hop=before_hop)
+        self._is_private = fetched.response.is_private
         if not fetched.age:
             limiter = self._politeness.limiter(fetched.url)
             limiter.mark()
@@ -143,6 +145,8 @@ class PageLoader:
         return kept
 
     def _keep(self, key: tuple[object, ...], outcome: Outcome) -> None:
+        if self._is_private:  # Its owner may be editing it.
+            return
         if not isinstance(outcome, Visited):
             self._cache.put(self._full(key), outcome, 0)
         elif not (outcome.fetched.response.no_store or outcome.fetched.response.incomplete):

@@ -66,7 +66,8 @@ class CrawlService:
         plan = Plan(named, scope, query.find, max_pages, timeout)
         if timed:
             plan = plan._replace(page_seconds=timeout / 2, ends=deadline.ends - min(_RANKING_SECONDS, timeout / 3))
-        page_lists = PageLists(self._loader, self.politeness, self._page_lists, named, start, scope, query.fresh)
+        fresh = query.fresh or first.fetched.response.is_private
+        page_lists = PageLists(self._loader, self.politeness, self._page_lists, named, start, scope, fresh)
         return Crawl(plan, first, page_loader, page_lists, self.politeness)
 
     async def search(self, named: Url, query: Query, deadline: Deadline) -> tuple[Fetched, Excerpt, list[Fetched]]:

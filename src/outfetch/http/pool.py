@@ -8,9 +8,9 @@ Invariants:
 - A connection on which a response failed, stalled or was abandoned is retired: it takes no new request.
 - A request is sent at most twice, and the second time on a new connection.
 
-A kept connection may have gone silent, as after a sleep, and over HTTP/1.1 that looks just like a slow server. So a safe
-request that hears nothing is also sent on a new connection, and the first response wins. Any other request takes only
-a connection that was heard from a moment ago.
+A kept connection may have gone silent, as after a sleep, and over HTTP/1.1 that looks just like a slow server. So a
+safe request that hears nothing is also sent on a new connection, and the first response wins. Any other request takes
+only a connection that was heard from a moment ago.
 """
 
 import asyncio

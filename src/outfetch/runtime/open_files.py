@@ -17,11 +17,10 @@ _SHORTAGES = (errno.EMFILE, errno.ENFILE, 10024)  # 10024: WSAEMFILE
 
 
 def limit() -> int:
-    if sys.platform == "win32":
-        return _AMPLE
-    else:
+    soft = _AMPLE
+    if sys.platform != "win32":
         soft = resource.getrlimit(resource.RLIMIT_NOFILE)[0]
-        return soft if 0 < soft < _AMPLE else _AMPLE
+    return soft if 0 < soft < _AMPLE else _AMPLE
 
 
 def raise_limit() -> None:
