@@ -133,7 +133,8 @@ async def receive(opened: OpenResponse, settings: Settings) -> Received:
     log.debug("%s: received %d bytes in %d ms", opened.url.authority, len(data), stopwatch.ms)
     if error and len(data) <= limit.most and (limit.reader.binary or not (data or failed)):
         raise error
-    body, content_type, reader, cut = readable(content_type, data, settings, None if failed else opened.url.resource)
+    url = None if failed else opened.url.resource
+    body, content_type, reader, cut = readable(content_type, data, settings, url, limit)
     if len(data) > limit.most or not error:
         return received(*filter(None, [cut]))._replace(reader=reader, body=body, cut=bool(cut))
     note = (

@@ -59,9 +59,11 @@ def limit_for(content_type: str | None, head: bytes, sizes: Sizes, url: str | No
     return Limit(reader, most[reader.size])
 
 
-def readable(content_type: str | None, body: bytes, sizes: Sizes, url: str | None = None) -> Readable:
-    """What is read of `body`, which holds all that there is or else more than its limit, and by which reader."""
-    limit = limit_for(content_type, body[:SNIFF_BYTES], sizes, url)
+def readable(
+    content_type: str | None, body: bytes, sizes: Sizes, url: str | None = None, limit: Limit | None = None
+) -> Readable:
+    """What is read of `body`, which holds all that there is or else more than its `limit`, and by which reader."""
+    limit = limit or limit_for(content_type, body[:SNIFF_BYTES], sizes, url)
     size, is_whole = len(body), True
     if body.startswith(gzipped.SIGNATURE):
         body, is_whole = gzipped.gunzip(body, limit.most + 1)

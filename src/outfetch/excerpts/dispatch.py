@@ -5,7 +5,6 @@ from typing import TypeVar
 
 from outfetch.convert.document import Document
 from outfetch.excerpts.excerpt import Excerpt, Query, excerpt_of
-from outfetch.excerpts.full_page_fallback import is_omitted, may_be_omitted
 from outfetch.excerpts.select import may_be_json, select
 from outfetch.runtime.deadline import Deadline
 from outfetch.urls.code_hosts import line_range
@@ -25,6 +24,8 @@ async def document_to_search(
     # With find, an offset belongs to the format that the caller named.
     if not main.partial or not (fragment or query.find) or (query.find and query.start):
         return main
+    from outfetch.excerpts.full_page_fallback import is_omitted, may_be_omitted  # Its patterns are slow to compile.
+
     if not await _run(deadline, main, may_be_omitted, main, query.find, fragment):
         return main
     full = await read_full()

@@ -141,18 +141,20 @@ def config_path() -> Path:
 
 def read_file(path: Path, *, required: bool) -> dict[str, object]:
     """The file's keys and values, not yet checked."""
-    import tomllib
-
     try:
         if not required and not path.exists():
             return {}
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        text = path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise UsageError(
             f"Cannot read the settings file {path}: {error.strerror}. Mend it, or point {CONFIG_VARIABLE} at another."
         ) from None
     except UnicodeDecodeError:
         raise UsageError(f"The settings file {path} is not UTF-8 text. Save it again as UTF-8.") from None
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(
             f'The settings file {path} is not valid TOML: {error}. Write lines like verify = "strict", with straight '
