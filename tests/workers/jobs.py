@@ -64,6 +64,11 @@ def imports(name):
     return __import__(name).__file__
 
 
+def pid_after(seconds):
+    time.sleep(seconds)
+    return os.getpid()
+
+
 def priority_after(seconds):
     time.sleep(seconds)
     return os.nice(0)

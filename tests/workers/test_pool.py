@@ -44,7 +44,8 @@ async def test_cancelling_kills_the_worker_and_frees_its_slot(tmp_path):
 
 
 @pytest.mark.parametrize(("size", "at_once"), [(1, 5), (LARGE, 3)], ids=["small but slow", "large"])
-async def test_slow_jobs_never_keep_a_quick_one_waiting_and_all_finish(size, at_once, tmp_path):
+async def test_slow_jobs_never_keep_a_quick_one_waiting_and_all_finish(size, at_once, tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "_LEAST_SHARE", 1)
     pool._lanes[1].turn_seconds = 0.25
     slow = asyncio.gather(*(run_in_worker(jobs.hold, tmp_path, size=size) for _ in range(6)))
     await holders(tmp_path, at_once)
@@ -52,6 +53,28 @@ async def test_slow_jobs_never_keep_a_quick_one_waiting_and_all_finish(size, at_
     assert not slow.done()
     (tmp_path / "go").touch()
     assert all(await slow)
+
+
+async def test_a_job_that_computes_past_its_turn_makes_room(tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "_LEAST_SHARE", 0)
+    for lane in pool._lanes[1:]:
+        while lane.try_enter():
+            pass
+    slow = asyncio.gather(*(run_in_worker(jobs.spin, tmp_path, size=1) for _ in range(2)))
+    await holders(tmp_path, 2)
+    assert await asyncio.wait_for(run_in_worker(jobs.pid, size=1), 60)
+    slow.cancel()
+    await asyncio.gather(slow, return_exceptions=True)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="counts real time")
+async def test_a_quick_job_that_waits_for_the_processor_keeps_its_turn():
+    for lane in pool._lanes[1:]:
+        while lane.try_enter():
+            pass
+    async with asyncio.timeout(60):
+        pids = await asyncio.gather(*(run_in_worker(jobs.pid_after, 0.5, size=1) for _ in range(4)))
+    assert len(set(pids)) == 2
 
 
 async def test_a_call_that_timed_out_in_the_queue_says_so():

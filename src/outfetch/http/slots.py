@@ -15,8 +15,8 @@ T = TypeVar("T")
 
 @cache
 def _lane(files: int) -> Lane:
-    # A request may hold two sockets. Idle connections get an eighth of the files, and all else the last eighth.
-    return Lane(max(files * 3 // 8, 1))
+    # With its look-ups, a request may hold three sockets. Idle connections get an eighth, and all else the last eighth.
+    return Lane(max(files // 4, 1))
 
 
 if hasattr(os, "register_at_fork"):

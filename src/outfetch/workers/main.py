@@ -14,6 +14,7 @@ import os
 import pickle
 import sys
 import threading
+import time
 from typing import BinaryIO
 
 from outfetch.errors import FetchError, UsageError
@@ -75,7 +76,7 @@ def _answer(requests: BinaryIO, replies: BinaryIO) -> None:
 
         # Not the exception's message, which may quote the page.
         reply = (False, "".join(traceback.format_tb(error.__traceback__, -10)) + type(error).__name__)
-    pickle.dump(reply, replies, pickle.HIGHEST_PROTOCOL)
+    pickle.dump((*reply, time.process_time()), replies, pickle.HIGHEST_PROTOCOL)
     replies.flush()
     _busy.clear()
 

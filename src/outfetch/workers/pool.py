@@ -36,6 +36,10 @@ SMALL_BYTES = 300_000
 _QUICK_SECONDS = 0.25
 # A longer job leaves its worker large, so that is not used again.
 _REUSE_SECONDS = 1.0
+_WATCH_SECONDS = 0.05
+# A job's time is its processor time, or a busy machine would have every job stopped and begun again. One that only
+# waits is charged this share of the time that passes.
+_LEAST_SHARE = 0.1
 _START_SECONDS = 60
 _LONGEST_SECONDS = 3600
 
@@ -175,7 +179,7 @@ class _Job(Generic[T]):
             # The child's own limit matters only if this process hangs or is stopped.
             seconds = min(max(self._deadline.seconds_left, 0) + 1, _LONGEST_SECONDS)
             reply = start_thread(lambda: worker.call(self._function, *self._arguments, seconds=seconds))
-            reusable = await self._supervise(reply) <= _REUSE_SECONDS
+            reusable = await self._supervise(reply, worker) <= _REUSE_SECONDS
             return reply.result()
         finally:
             if reusable and self._memory == MEMORY_BYTES:
@@ -185,11 +189,12 @@ class _Job(Generic[T]):
             if reply:
                 reply.cancel()
 
-    async def _supervise(self, reply: asyncio.Future[T]) -> float:
-        """Wait for the reply, and move the job on as it proves slow. Returns the seconds that it took."""
-        started = monotonic()
-        while not (await asyncio.wait([reply], timeout=_QUICK_SECONDS))[0]:
-            seconds = monotonic() - started
+    async def _supervise(self, reply: asyncio.Future[T], worker: _Worker) -> float:
+        """Wait for the reply, and move the job on as it proves slow. Returns about how long it ran."""
+        started, seconds = monotonic(), 0.0
+        while not (await asyncio.wait([reply], timeout=_WATCH_SECONDS if seconds else _QUICK_SECONDS))[0]:
+            waited, cpu = monotonic() - started, worker.call_cpu_seconds
+            seconds = waited if cpu is None else max(cpu, waited * _LEAST_SHARE)
             self._may_retry = False
             lane, *later = self._lanes
             if roomy := next((each for each in reversed(later) if each.try_enter()), None):
@@ -197,7 +202,7 @@ class _Job(Generic[T]):
                 del self._lanes[: self._lanes.index(roomy)]
             elif seconds >= lane.turn_seconds and lane.has_waiters:
                 raise _Displaced
-        return monotonic() - started
+        return seconds
 
 
 @contextmanager

@@ -73,6 +73,17 @@ class Child:
             # This also runs at exit, and when the child's last reference goes.
             self.close = weakref.finalize(self, ending.pop_all().close)
         self._idle_since = monotonic()
+        self._cpu_before = 0.0
+
+    @property
+    def call_cpu_seconds(self) -> float | None:
+        """The processor time of the call under way, if the system tells."""
+        if sys.platform != "win32":  # There, this process may be only a venv's launcher.
+            import psutil
+
+            with suppress(psutil.Error, OSError):
+                return sum(psutil.Process(self._process.pid).cpu_times()[:2]) - self._cpu_before
+        return None
 
     @property
     def is_alive(self) -> bool:
@@ -88,7 +99,7 @@ class Child:
         try:
             self._process.stdin.write(request)
             self._process.stdin.flush()
-            returned, result = pickle.load(self._process.stdout)
+            returned, result, self._cpu_before = pickle.load(self._process.stdout)
         except (OSError, ValueError, EOFError, pickle.UnpicklingError):
             self.close()
             raise ChildError(Cause.TIMED_OUT if monotonic() - started >= seconds else Cause.DIED) from None
