@@ -1,6 +1,7 @@
 """Picks the command, loads the settings, and turns errors into messages and exit statuses."""
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -114,6 +115,7 @@ def _run(argv: list[str]) -> int:
     command = import_module(f"outfetch.cli.{name}")
     gc.freeze()
     gc.enable()
+    atexit.register(gc.freeze)  # For the readers and HTTP/2, which are imported once a page needs them.
     parser = terminal.Parser(prog=f"outfetch {name}", description=COMMANDS[name])
     parser.add_argument(*_VERBOSE, action="store_true", help="log each decision to standard error")
     command.configure(parser)

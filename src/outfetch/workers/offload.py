@@ -1,5 +1,6 @@
 """Decides where computing runs, so that it cannot stall the event loop: inline, in a thread, or in a worker."""
 
+import gc
 from collections.abc import Callable
 from contextvars import ContextVar
 from typing import TypeVar
@@ -18,6 +19,7 @@ _one_page = ContextVar("the process reads one page", default=False)
 def expect_one_page() -> None:
     """Say that this process reads one page and exits. Its exit stops a thread, so an ordinary page needs no worker."""
     _one_page.set(True)
+    gc.set_threshold(100_000)  # Most of its objects are those of its imports, and all go at the exit.
 
 
 async def offload(
