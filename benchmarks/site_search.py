@@ -32,6 +32,7 @@ from pathlib import Path
 
 from benchmarks.find import letters
 from outfetch import Fetcher
+from outfetch.client.body import Received
 
 MANUALS = {
     "postgresql": "doc/postgresql-doc-15/html/index.html",
@@ -73,6 +74,7 @@ def serve(root):
 
 
 def fetcher():
+    Received.is_private = False  # The manuals stand for public sites, whose pages are cached.
     return Fetcher(allow_hosts=["127.0.0.1"], proxy="none", timeout=300)
 
 
