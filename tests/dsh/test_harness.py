@@ -15,6 +15,7 @@ import pytest
 
 import outfetch
 from outfetch.cli.main import main
+from outfetch.dsh.profile import Profile
 from testnet import forwarders, harness
 from testnet.harness import API_KEY, NEWEST, OLDEST, Harness, add_bundle
 from testnet.http import Reply, redirect
@@ -205,6 +206,27 @@ class TestInOneHarness:
         # The subagent takes the second step.
         host.run([("subagent", task)], [("web_fetch", {"url": URL, "find": "origin"})])
         assert HELLO in content_of(host.model.results["call_1"])
+
+    def test_no_tool_is_registered_again_during_a_step(self, loaded):
+        """From Harness 0.2.2 that fails the step's pending calls. Here another plugin's tools change first."""
+        change = """
+            globalThis.declared = ctx.tools.get("web_fetch", agent);
+            ctx.tools.register({ ...ctx.tools.get("probe"), name: "another" })();
+            globalThis.changes = 0;
+            globalThis.stop = ctx.on("tools/change", () => void changes++);
+        """
+        compare = 'stop(); return [changes, ctx.tools.get("web_fetch", agent) === declared]'
+        fetch = ("web_fetch", {"url": URL})
+        _, *pages, seen = loaded().run([("probe", {"code": change})], [fetch, fetch], [("probe", {"code": compare})])
+        assert [HELLO in content_of(page.text) for page in pages] == [True, True]
+        assert json.loads(seen.text) == [0, True]
+
+    def test_a_reload_during_a_turn_offers_our_tool_from_the_next(self, loaded):
+        host = loaded()
+        probe(host, RELOAD % "{}", session="reloaded")
+        assert list(host.model.tools["web_fetch"]["properties"]) == ["url"]
+        host.run(session="reloaded")
+        assert host.model.tools["web_fetch"]["properties"].keys() == WITHOUT_PROMPT
 
     def test_cancelling_returns_at_once_and_closes_the_connection(self, loaded, net):
         net.origin.routes["/slow"] = STALLED
@@ -468,6 +490,31 @@ def test_enable_tool_revives_web_fetch(installed, cli, off):
     with Harness(VERSION, installed) as host:
         assert HELLO in content_of(host.fetch(URL).text)
         assert ("web_search" in host.model.tools) == (off != "disabled: true")
+
+
+def test_install_and_uninstall_after_the_settings_page_chose_deepseeks_provider(home, net, cli):
+    """The page's own editor writes the row, before the install and again after it."""
+    save = """
+        const editor = ctx.get("configEditor");
+        await editor.edit(editor.entries().find((entry) => entry.options.id === "web"), (row) => ({ ...row, ...%s }));
+    """
+    by_provider = f'return ctx.web.fetch({{ url: "{URL}" }}).then((page) => page.body.content, (error) => error.code)'
+    path = home / "profiles/sdk/cordis.patch.yml"
+    harness.dsh(NEWEST, home, "--profile", "sdk", "--dump-config")
+    add_bundle(home, "probe", PROBE)
+    with Harness(NEWEST, home) as host:
+        probe(host, save % '{ searchProvider: "deepseek-search-api", fetchProvider: "deepseek-fetch-api" }')
+    written = path.read_text()
+    assert cli("dsh", "install", "--profile", "sdk").returncode == 0
+    assert cli("dsh", "uninstall", "--profile", "sdk").returncode == 0
+    assert path.read_text() == written
+
+    assert cli("dsh", "install", "--profile", "sdk").returncode == 0
+    with Harness(NEWEST, home) as host:
+        assert probe(host, by_provider) == f"# Public page\n\n{HELLO}"
+        probe(host, save % '{ searchProvider: "another" }')
+    assert cli("dsh", "uninstall", "--profile", "sdk").returncode == 0
+    assert Profile.open("sdk").rows()["web"].config == {"searchProvider": "another", "fetchProvider": "http"}
 
 
 PRESETS = """

@@ -204,6 +204,60 @@ def test_enable_tool_adds_one_line_and_uninstall_takes_it_away(dsh, home, text):
     assert left == text or (text.startswith("[") and left == '- {"id": "other", "disabled": true}\n')
 
 
+SETTINGS_PAGE = """\
+- id: web
+  name: "@deepseek-ai/dsh-web"
+  config:
+    searchProvider: deepseek-search-api
+    fetchProvider: deepseek-fetch-api
+"""
+
+
+@pytest.mark.parametrize("flags", [[], ["--enable-tool"]])
+@pytest.mark.parametrize(
+    "text",
+    [
+        SETTINGS_PAGE,
+        SETTINGS_PAGE.replace("fetch-api", "fetch-api  # 我的 ").replace("\n", "\r\n"),
+        "- {id: web, config: {fetchProvider: 'deepseek-fetch-api', searchProvider: deepseek-search-api}}\n",
+        '- id: web\n  config: {\n   "fetchProvider": "deepseek-fetch-api",\n   searchProvider: deepseek-search-api}\n',
+    ],
+)
+def test_install_replaces_the_settings_pages_fetch_provider_and_uninstall_restores_it(dsh, home, text, flags):
+    profile = Profile.open("web")
+    profile.folder.mkdir(parents=True)
+    profile.patch_path.write_bytes(text.encode())
+    status, said = dsh("install", *flags, profile="web")
+    assert (status, "in place of deepseek-fetch-api" in said, "Problem" in said) == (0, True, False)
+    assert profile.rows()["web"].config == {"searchProvider": "deepseek-search-api", "fetchProvider": "http"}
+    assert "Already" in dsh("install", *flags, profile="web")[1]
+    dsh("uninstall", profile="web")
+    assert profile.patch_path.read_bytes() == text.encode()
+
+
+def test_a_provider_chosen_after_the_install_is_reported_and_outlives_uninstall(dsh, profile):
+    path = profile / "cordis.patch.yml"
+    dsh("install")
+    path.write_text(SETTINGS_PAGE)
+    status, said = dsh("status")
+    assert (status, "deepseek-fetch-api in the row web. Run `outfetch dsh install" in said) == (1, True)
+    assert dsh("install")[0] == 0
+    path.write_text(path.read_text().replace("fetchProvider: http", "fetchProvider: http-too"))
+    dsh("uninstall")
+    assert path.read_text() == SETTINGS_PAGE.replace("deepseek-fetch-api", "http-too")
+
+
+@pytest.mark.parametrize(
+    ("name", "provider"),
+    [("../../cordis.patch.yml", "deepseek-fetch-api"), ("cordis.patch.yml", "deepseek-fetch-api-2")],
+)
+def test_install_leaves_a_provider_that_the_settings_page_did_not_write(dsh, home, profile, name, provider):
+    (profile / name).write_text(SETTINGS_PAGE.replace("deepseek-fetch-api", provider))
+    before = contents(home)
+    status, said = dsh("install")
+    assert (status, "Take that out of the file" in said, contents(home)) == (1, True, before)
+
+
 def test_enable_tool_does_not_fight_the_homes_patch(dsh, home, profile):
     (home / "cordis.patch.yml").write_text("- {id: tool-web, disabled: true}")
     before = contents(home)

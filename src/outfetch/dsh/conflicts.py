@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
-from outfetch.dsh.patches import ComposedRow
+from outfetch.dsh.patches import DEEPSEEK_PROVIDER, ComposedRow, patch_text, with_our_provider
 from outfetch.dsh.profile import PACKAGE, STOCK_SCOPE, Profile, package_manifest
 
 _TOOL = re.compile(r"""\bname:\s*["'`](web_fetch|system_proxy_status|proxy_export)["'`]""")
@@ -34,7 +34,7 @@ def clashes(profile: Profile, rows: Mapping[str, ComposedRow]) -> list[str]:
         elif not package.startswith(STOCK_SCOPE) and (claim := _claim(profile, package)):
             origin = row.origins["name"]
             found.setdefault(origin, claim if origin == package else f"loads {package}, which {claim}")
-    return [f"{origin} {cause}. {_fix(profile, origin)}" for origin, cause in found.items()]
+    return [f"{origin} {cause}. {_fix(profile, origin, cause)}" for origin, cause in found.items()]
 
 
 def _replaces_stock(profile: Profile, bundle: str, rows: Mapping[str, ComposedRow]) -> bool:
@@ -71,7 +71,10 @@ def _main_file(place: Path) -> Path:
     return place / (target if isinstance(target, str) else "index.js")
 
 
-def _fix(profile: Profile, origin: str) -> str:
+def _fix(profile: Profile, origin: str, cause: str) -> str:
+    text = patch_text(profile.patch_path)
+    if origin == str(profile.patch_path) and DEEPSEEK_PROVIDER in cause and with_our_provider(text) != text:
+        return f"Run `outfetch dsh install --profile {profile.name}`, which changes that and leaves search as it is."
     if origin not in profile.bundles:
         return "Take that out of the file."
     return (

@@ -7,6 +7,7 @@ type Json = any;
 interface Context {
   loader: {
     import(name: "@deepseek-ai/dsh-web"): Promise<{ WebError: new (message: string, code: string) => Error }>;
+    import(name: "@deepseek-ai/dsh-scope"): Promise<Scopes>;
     entries(): Iterable<{ options: { id: string }; fiber?: { config?: unknown } }>;
   };
   web: {
@@ -16,7 +17,7 @@ interface Context {
       fetch(request: { url: string }, signal?: AbortSignal): Promise<unknown>;
     }): Disposer;
   };
-  tools: { register(tool: ToolDefinition): Disposer; get(name: string, agent?: Agent): ToolDefinition | undefined };
+  tools: { register(tool: ToolDefinition): Disposer; get(name: string, scope?: object): ToolDefinition | undefined };
   systemPrompt: {
     section(section: { name: string; order: number; text: string }): Disposer;
     getSectionOrder(name: "TOOL_WEB_FETCH"): number;
@@ -40,14 +41,19 @@ interface OptionalServices {
 }
 
 interface Events {
-  "tools/change"(): void;
   "agent/created"(event: { agent: Agent }): void;
   "agent/status"(event: { agent: Agent; status: string }): void;
   "agent/disposed"(event: { agent: Agent }): void;
   "agent-preset/selected"(id: string): void;
 }
 
+interface Scopes {
+  scopeChainOf(scope: object): object[];
+  bindScopeParent(scope: object, parent: object): unknown;
+}
+
 interface Agent {
+  status: string;
   ctx: Context;
   options: Route;
   session: { requestHeader(): { config: Route } | undefined };

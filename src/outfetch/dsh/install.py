@@ -14,26 +14,29 @@ from outfetch.errors import Code, FetchError
 
 def install(profile: Profile, *, enable_tool: bool) -> bool:
     """Installs the plugin, and returns whether anything changed. Every check comes before the first write."""
-    rows = profile.rows()
+    old = patches.patch_text(profile.patch_path)
+    new = patches.with_our_provider(old)
+    rows = profile.rows(new)
     if found := clashes(profile, rows):
         raise _refusal(" ".join(found))
-    patch_text = _enabling_text(profile, rows) if enable_tool and not tool_is_on(rows) else None
+    if enable_tool and not tool_is_on(rows):
+        new = _with_tool_on(new, profile, rows)
     # The folder first: a bundle that is listed but missing stops some versions from booting.
     changed = _copy_bundle(profile.plugin_folder)
-    if patch_text is not None:
-        files.write_text(profile.patch_path, patch_text)
+    if new != old:
+        files.write_text(profile.patch_path, new)
     if PACKAGE not in profile.bundles:
         profile.bundles.append(PACKAGE)
     _drop_dependency(profile)
-    return profile.save() or changed or patch_text is not None
+    return profile.save() or changed or new != old
 
 
 def uninstall(profile: Profile) -> bool:
     """Removes the plugin, and returns whether anything changed."""
     if not profile.manifest_path.exists():
         return False
-    old = files.read_text(profile.patch_path) if profile.patch_path.exists() else ""
-    new = patches.without_our_patches(old, profile.patch_path)
+    old = patches.patch_text(profile.patch_path)
+    new = patches.without_our_provider(patches.without_our_patches(old, profile.patch_path))
     profile.bundles[:] = [name for name in profile.bundles if name != PACKAGE]
     _drop_dependency(profile)
     changed = profile.save() or new != old or os.path.lexists(profile.plugin_folder)
@@ -67,7 +70,7 @@ def _drop_dependency(profile: Profile) -> None:
         dependencies.pop(PACKAGE, None)
 
 
-def _enabling_text(profile: Profile, rows: Mapping[str, ComposedRow]) -> str:
+def _with_tool_on(text: str, profile: Profile, rows: Mapping[str, ComposedRow]) -> str:
     row = rows.get("tool-web")
     if row is None:
         raise _refusal(f"The profile {profile.name} has no tool-web row to switch on.")
@@ -78,7 +81,6 @@ def _enabling_text(profile: Profile, rows: Mapping[str, ComposedRow]) -> str:
     # A row that was off gave no web_search, and presets bring their own.
     if not row.enabled or PRESETS_BUNDLE in profile.bundles:
         config["search"] = False
-    text = files.read_text(profile.patch_path) if profile.patch_path.exists() else ""
     patch = {"id": "tool-web", "disabled": False, "config": config}
     return patches.with_patch(patches.without_our_patches(text, profile.patch_path), patch, profile.patch_path)
 

@@ -17,7 +17,12 @@ from outfetch.errors import UsageError
 
 Patch = Mapping[str, Any]
 
+DEEPSEEK_PROVIDER = "deepseek-fetch-api"
+"""What Harness's settings page writes as `fetchProvider`, when the user switches DeepSeek's search API on."""
+
 _MARK = "# added by outfetch dsh install"
+_PROVIDER_MARK = f"# was {DEEPSEEK_PROVIDER} before outfetch dsh install"
+_PROVIDER_KEY = r"""(\bfetchProvider["']?[ \t]*:[ \t]*["']?)"""
 _EMPTY_LIST = re.compile(r"^[ \t]*\[\s*\][ \t]*", re.MULTILINE)
 
 
@@ -51,8 +56,12 @@ class ComposedRow:
         self.origins.update(dict.fromkeys(fields, origin))
 
 
+def patch_text(path: Path) -> str:
+    return read_text(path) if path.exists() else ""
+
+
 def read_patches(path: Path) -> list[Patch]:
-    return _parse(read_text(path), path) if path.exists() else []
+    return parse(patch_text(path), path)
 
 
 def compose(layers: Iterable[Layer]) -> dict[str, ComposedRow]:
@@ -78,7 +87,7 @@ def compose(layers: Iterable[Layer]) -> dict[str, ComposedRow]:
 
 def with_patch(text: str, patch: Patch, path: Path) -> str:
     """The file with one more patch, on a marked line at its end. The user's own lines stay as they are."""
-    newline, patches = newline_of(text), _parse(text, path)
+    newline, patches = newline_of(text), parse(text, path)
     if not patches:
         text = _EMPTY_LIST.sub("", text)
     elif patches.fa.flow_style():  # type: ignore[attr-defined]
@@ -91,7 +100,7 @@ def with_patch(text: str, patch: Patch, path: Path) -> str:
     line = f"{indent[1] if indent else ''}- {_dump(one_line).strip()}  {_MARK}"
     text = (text.rstrip("\r\n") + newline if text.strip() else "") + line + newline
     try:
-        appended = "\n" not in line and len(_parse(text, path)) == len(patches) + 1
+        appended = "\n" not in line and len(parse(text, path)) == len(patches) + 1
     except UsageError:
         appended = False
     if not appended:
@@ -99,13 +108,26 @@ def with_patch(text: str, patch: Patch, path: Path) -> str:
     return text
 
 
+def with_our_provider(text: str) -> str:
+    """The file with the provider http in place of DeepSeek's, on a marked line.
+
+    The value is changed where it stands. The settings page rewrites a row's last patch, which an added line would be.
+    """
+    return re.sub(rf"{_PROVIDER_KEY}{DEEPSEEK_PROVIDER}(?![\w-])([^\r\n]*)", rf"\1http\2 {_PROVIDER_MARK}", text)
+
+
+def without_our_provider(text: str) -> str:
+    text = re.sub(rf"{_PROVIDER_KEY}http(?![\w-])(?=.*{_PROVIDER_MARK})", rf"\1{DEEPSEEK_PROVIDER}", text)
+    return text.replace(f" {_PROVIDER_MARK}", "")
+
+
 def without_our_patches(text: str, path: Path) -> str:
     kept = "".join(line for line in text.splitlines(keepends=True) if not line.rstrip().endswith(_MARK))
     # Harness refuses a file that holds no list.
-    return kept if kept == text or _parse(kept, path) else f"{kept}[]{newline_of(text)}"
+    return kept if kept == text or parse(kept, path) else f"{kept}[]{newline_of(text)}"
 
 
-def _parse(text: str, path: Path) -> list[Patch]:
+def parse(text: str, path: Path) -> list[Patch]:
     try:
         with warnings.catch_warnings(action="ignore"):
             patches = _yaml().load(text)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from outfetch.dsh.files import newline_of, read_text, write_text
-from outfetch.dsh.patches import ComposedRow, Layer, Patch, compose, read_patches
+from outfetch.dsh.patches import ComposedRow, Layer, Patch, compose, parse, read_patches
 from outfetch.errors import UsageError
 
 PACKAGE = "dsh-outfetch"
@@ -110,13 +110,16 @@ class Profile:
         places += [parent / "node_modules" / name for parent in (self.folder, *self.folder.parents)]
         return next((place for place in places if place.exists()), None)
 
-    def rows(self) -> dict[str, ComposedRow]:
-        """The profile's rows, as they would be with the plugin installed."""
+    def rows(self, own_text: str | None = None) -> dict[str, ComposedRow]:
+        """The profile's rows, as they would be with the plugin installed, and with `own_text` as its patch file."""
         names = self.bundles if PACKAGE in self.bundles else [*self.bundles, PACKAGE]
         layers = [Layer(name, self.bundle_patches(name)) for name in names]
-        return compose(
-            layers + [Layer(str(path), read_patches(path)) for path in (self.patch_path, self.home_patch_path)]
-        )
+        own = read_patches(self.patch_path) if own_text is None else parse(own_text, self.patch_path)
+        layers += [
+            Layer(str(self.patch_path), own),
+            Layer(str(self.home_patch_path), read_patches(self.home_patch_path)),
+        ]
+        return compose(layers)
 
     def bundle_patches(self, name: str) -> list[Patch]:
         if name.startswith(STOCK_SCOPE):

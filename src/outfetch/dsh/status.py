@@ -12,7 +12,7 @@ from outfetch.dsh.bridge import INVALID_CONFIG, PROTOCOL
 from outfetch.dsh.conflicts import clashes
 from outfetch.dsh.files import read_text
 from outfetch.dsh.install import bundle_files, tool_is_on
-from outfetch.dsh.patches import ComposedRow, read_patches
+from outfetch.dsh.patches import DEEPSEEK_PROVIDER, ComposedRow, patch_text, read_patches, without_our_provider
 from outfetch.dsh.profile import BUNDLE_SOURCE, PACKAGE, PRESETS_BUNDLE, PYTHON_RECORD, Profile, package_manifest
 from outfetch.dsh.proxy_file import FILE_NAME, ProxyFile
 from outfetch.errors import FetchError
@@ -42,6 +42,8 @@ def status(profile: Profile) -> Report:
         _check_bundle(profile, report)
         _check_row(profile, rows["outfetch"], report)
         _check_ignored_settings(profile, rows, report)
+        if without_our_provider(text := patch_text(profile.patch_path)) != text:
+            report.facts.append(f"Fetch provider: outfetch, in place of {DEEPSEEK_PROVIDER} until you uninstall")
     report.problems += clashes(profile, rows)
     if "web" in rows:
         _check_tool(profile, rows, report)

@@ -14,10 +14,11 @@ export const inject = ["loader", "web", "tools", "systemPrompt", "agents"];
 export async function apply(ctx, config) {
   // Through the loader: `dsh plugin add PATH` links this folder, and a linked folder cannot import the host's packages.
   const { WebError } = await ctx.loader.import("@deepseek-ai/dsh-web");
+  const scopes = await ctx.loader.import("@deepseek-ai/dsh-scope");
   const launch = launchOf(ctx, config?.python);
   let offered = false;
   const bridge = new Bridge(launch, config ?? {}, (greeting) => {
-    if (!offered) offerTools(ctx, greeting, call, launch.variable, attach);
+    if (!offered) offerTools(ctx, scopes, greeting, call, launch.variable, attach);
     offered = true;
   });
 
@@ -58,8 +59,15 @@ export async function apply(ctx, config) {
   }
 }
 
-/** @type {(ctx: Context, greeting: Greeting, call: Call, variable: Launch["variable"], attach: Attach) => void} */
-function offerTools(ctx, greeting, call, variable, attach) {
+/**
+ * @param {Context} ctx
+ * @param {Scopes} scopes
+ * @param {Greeting} greeting
+ * @param {Call} call
+ * @param {Launch["variable"]} variable
+ * @param {Attach} attach
+ */
+function offerTools(ctx, scopes, greeting, call, variable, attach) {
   for (const { guidance, parametersWithModel, ...tool } of greeting.tools) {
     /** @type {ToolDefinition} */
     const definition = {
@@ -74,7 +82,7 @@ function offerTools(ctx, greeting, call, variable, attach) {
     };
     /** @param {Agent} agent */
     const parametersOf = (agent) => (aliasOf(ctx, agent) && parametersWithModel) || tool.parameters;
-    if (tool.name === "web_fetch") offerToAgents(ctx, asFetchTool(definition), parametersOf, guidance ?? "");
+    if (tool.name === "web_fetch") offerToAgents(ctx, scopes, asFetchTool(definition), parametersOf, guidance ?? "");
     else if (!ctx.tools.get(tool.name)) ctx.tools.register(definition);
   }
 }
