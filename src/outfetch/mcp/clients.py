@@ -15,7 +15,8 @@ _LIMITS = {
     "codex": ReplyLimit(11_800),
     "copilot-cli": ReplyLimit(19_000),
     "cursor": ReplyLimit(39_000),
-    "gemini-cli": ReplyLimit(39_000, utf16_units),
+    # Its limits are 40,000 characters and 65,536 bytes. Counting bytes keeps to both.
+    "gemini-cli": ReplyLimit(39_000),
     "openclaw": ReplyLimit(15_500),
     "opencode": ReplyLimit(50_000, lines=1950),
     "qwen-cli": ReplyLimit(24_500, utf16_units, lines=950),
