@@ -7,7 +7,7 @@ import sys
 import tomllib
 from contextlib import contextmanager
 
-from testnet import CACHE, ROOT, apps, codex, forwarders, harness
+from testnet import CACHE, ROOT, apps, forwarders, harness
 
 _PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 # hatchling asks for "editables" only when it makes an editable install.
@@ -28,7 +28,7 @@ WHEELS = folder_for("wheels", sys.version, REQUIREMENTS)
 def prepare():
     """Downloads what the cache lacks."""
     with _locked("programs"):
-        for module in (forwarders, harness, codex, apps):
+        for module in (forwarders, harness, apps):
             module.prepare()
     once(WHEELS, _download_wheels)
 

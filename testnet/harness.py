@@ -12,7 +12,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from testnet import CACHE, is_sealed
+from testnet import CACHE, is_sealed, model_streams
 from testnet.http import Reply, Server, listener
 
 NEWEST, OLDEST = VERSIONS = ("0.2.1rc2", "0.1.5rc1")
@@ -123,7 +123,7 @@ class Model(Server):
     def _reply(self, request):
         arrived = time.perf_counter()
         body = json.loads(request.body)
-        stream = _anthropic_stream if request.path.endswith("/messages") else _openai_stream
+        stream = model_streams.anthropic if request.path.endswith("/messages") else model_streams.openai
         if not body.get("tools"):
             self.questions.append(Question(_said_by("system", body), _said_by("user", body), body))
             return self.answer if isinstance(self.answer, Reply) else stream(self._numbered(self.answer))
@@ -221,42 +221,3 @@ def _text(content):
 
 def _said_by(role, body):
     return _text(body.get(role)) + "".join(_text(m["content"]) for m in body["messages"] if m["role"] == role)
-
-
-def _anthropic_stream(step):
-    if isinstance(step, str):
-        blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": step})]
-    else:
-        blocks = [
-            (
-                {"type": "tool_use", "id": call, "name": name, "input": {}},
-                {"type": "input_json_delta", "partial_json": json.dumps(arguments)},
-            )
-            for call, name, arguments in step
-        ]
-    usage = {"input_tokens": 1, "output_tokens": 1}
-    events = [{"type": "message_start", "message": {"id": "m", "role": "assistant", "content": [], "usage": usage}}]
-    for index, (block, delta) in enumerate(blocks):
-        events += [
-            {"type": "content_block_start", "index": index, "content_block": block},
-            {"type": "content_block_delta", "index": index, "delta": delta},
-            {"type": "content_block_stop", "index": index},
-        ]
-    reason = "end_turn" if isinstance(step, str) else "tool_use"
-    events += [{"type": "message_delta", "delta": {"stop_reason": reason}, "usage": usage}, {"type": "message_stop"}]
-    text = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
-    return Reply(text, content_type="text/event-stream")
-
-
-def _openai_stream(step):
-    if isinstance(step, str):
-        delta, reason = {"content": step}, "stop"
-    else:
-        calls = [
-            {"index": index, "id": call, "type": "function", "function": {"name": name, "arguments": json.dumps(given)}}
-            for index, (call, name, given) in enumerate(step)
-        ]
-        delta, reason = {"tool_calls": calls}, "tool_calls"
-    choices = [{"index": 0, "delta": delta}, {"index": 0, "delta": {}, "finish_reason": reason}]
-    text = "".join(f"data: {json.dumps({'choices': [choice]})}\n\n" for choice in choices)
-    return Reply(text + "data: [DONE]\n\n", content_type="text/event-stream")

@@ -24,7 +24,7 @@ from testnet.loopback_only import sitecustomize as confinement
 from testnet.scripted import ScriptedNetwork
 
 OBSTACLE = pytest.StashKey()
-collect_ignore = ["wine"]  # .ci/windows names this folder.
+collect_ignore = ["real_clients", "wine"]  # .ci/full and .ci/windows name these folders.
 
 
 def pytest_configure(config):
