@@ -163,6 +163,26 @@ async def test_a_missing_front_page_is_counted_and_the_sitemap_still_read(site):
     assert counts(found) == (1, 1, 0, 0)
 
 
+@pytest.mark.parametrize(
+    ("start", "words", "found"),
+    [("release.html", "lighthouse", True), ("", "CVE-2023-5869", True), ("", "lighthouse", False)],
+)
+async def test_release_notes_come_last_unless_they_are_the_start_or_asked_for(site, start, words, found):
+    chapters = [f"{n}.html" for n in range(30)]
+    site.routes |= {f"/docs/{chapter}": page() for chapter in chapters}
+    site.routes["/docs/"] = page(*chapters, "release.html")
+    site.routes["/docs/release.html"] = page(*chapters, "release-15-5.html")
+    site.routes["/docs/release-15-5.html"] = page(text=f"{FACT} (CVE-2023-5869)")
+    assert (FACT in (await search(site, f"/docs/{start}", find=words)).content) == found
+
+
+async def test_a_weak_match_says_so(site):
+    site.routes["/docs/"] = page("a")
+    site.routes["/docs/a"] = page(text=FACT)
+    assert "weak match" in (await search(site, find="lighthouse warranty refund policy")).notes[-1]
+    assert "weak match" not in (await search(site)).notes[-1]
+
+
 async def test_no_match_says_so(site):
     site.routes["/docs/"] = page()
     found = await search(site, find="zeppelin")

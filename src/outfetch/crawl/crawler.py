@@ -8,7 +8,7 @@ from collections.abc import AsyncGenerator, AsyncIterator
 from typing import NamedTuple
 
 from outfetch.client.fetched_page import Fetched
-from outfetch.crawl.frontier import Candidate, Frontier, Hits
+from outfetch.crawl.frontier import Candidate, Frontier, Hits, wants_release_notes
 from outfetch.crawl.link_scores import PageList, PageScores, score_page
 from outfetch.crawl.page_lists import PageLists
 from outfetch.crawl.page_loader import Failed, Moved, PageLoader, Visited
@@ -58,7 +58,7 @@ class Crawl:
         self.plan = plan
         self.first = first
         self.stats = CrawlStats()
-        self.frontier = Frontier()
+        self.frontier = Frontier(release_notes=wants_release_notes(first.fetched.url.target, plan.find))
         self.rules = ""
         """Those of robots.txt, once it is read."""
         self._page_loader = page_loader

@@ -23,6 +23,7 @@ INHERITED = 0.6
 CONTENTS = 0.35
 SECTION = 0.06
 SIDE_PAGE = -0.15
+WANTED_RELEASE_NOTES = 0.15
 DEPTH = -0.02
 
 _CONTENTS = re.compile(
@@ -31,8 +32,15 @@ _CONTENTS = re.compile(
     re.IGNORECASE,
 )
 _SIDE_PAGE = re.compile(
-    r"\?|/(?:_sources|_modules|src|src-html|class-use|tags?|releases?|release-?(?:log|notes)|relnotes|changelog"
-    r"|whatsnew|print|search|login|genindex-\w)\b|\.(?:pdf|epub|txt|xml|json)$",
+    r"\?|/(?:_sources|_modules|src|src-html|class-use|tags?|print|search|login|genindex-\w)\b"
+    r"|\.(?:pdf|epub|txt|xml|json)$",
+    re.IGNORECASE,
+)
+_RELEASE_NOTES = re.compile(r"/(?:releases?|release-?(?:log|notes)|relnotes|changelog|whatsnew)\b", re.IGNORECASE)
+_ABOUT_RELEASES = re.compile(
+    r"(?<![a-z])(?:cve-\d|ghsa-|release[ -]?notes?|change ?log|what['’]?s new|(?:which|what) (?:version|release)"
+    r"|(?:new|added|fixed|removed|changed|changes|deprecated|introduced) in (?:[a-z]+ ?)?\d)"
+    r"|发[行布](?:说明|注记)|(?:更新|变更)(?:日志|记录)|哪[个一]+版本",
     re.IGNORECASE,
 )
 
@@ -67,7 +75,9 @@ class Frontier:
     terms were last weighed.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *, release_notes: bool = False) -> None:
+        """`release_notes` says that those are wanted. Otherwise they come last."""
+        self._release_notes = release_notes
         self.candidates: dict[str, Candidate] = {}
         self.full = False
         """Whether pages were dropped, past `MAX_CANDIDATES`."""
@@ -136,7 +146,7 @@ class Frontier:
             + OTHER_LINKS * (all_links - best_link)
             + INHERITED * candidate.inherited
             + DEPTH * candidate.depth
-            + _kind(candidate)
+            + _kind(candidate, self._release_notes)
         )
 
 
@@ -145,19 +155,26 @@ def is_contents_page(target: str) -> bool:
     return _CONTENTS.search(target) is not None
 
 
-def is_side_page(target: str) -> bool:
-    """Whether a path suggests release notes, a listing or another page that seldom answers."""
-    return _SIDE_PAGE.search(target) is not None
+def wants_release_notes(start: str, query: str | None) -> bool:
+    """Whether a crawl starts at the path of release notes, or its query asks what they would tell."""
+    return bool(_RELEASE_NOTES.search(start) or _ABOUT_RELEASES.search(query or ""))
+
+
+def is_side_page(target: str, release_notes: bool) -> bool:
+    """Whether a path suggests a page that seldom answers: a listing, or release notes unless those are wanted."""
+    return bool(_SIDE_PAGE.search(target) or (not release_notes and _RELEASE_NOTES.search(target)))
 
 
 def _terms(links: frozenset[Hits]) -> set[int]:
     return {term for hits in links for term, _ in hits}
 
 
-def _kind(candidate: Candidate) -> float:
+def _kind(candidate: Candidate, release_notes: bool) -> float:
     """The priority that a page gets from its path. Indexes and sections' front pages link to many other pages."""
     if is_contents_page(candidate.key):
         return CONTENTS
-    if is_side_page(candidate.key):
+    if release_notes and _RELEASE_NOTES.search(candidate.key):
+        return WANTED_RELEASE_NOTES + SIDE_PAGE * is_side_page(candidate.key, release_notes)
+    if is_side_page(candidate.key, release_notes):
         return SIDE_PAGE
     return SECTION if candidate.target.endswith("/index.html") else 0.0

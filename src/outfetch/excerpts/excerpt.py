@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from outfetch.convert.document import FORMATS, Document, Format, Heading
@@ -10,6 +11,9 @@ from outfetch.excerpts.fragments import locate, section
 from outfetch.excerpts.outline import outline
 from outfetch.excerpts.paging import Budget, window_end
 from outfetch.text import shorten
+
+if TYPE_CHECKING:
+    from outfetch.excerpts.find.best_passages import BestPassages
 
 MAX_FIND_CHARS = 2000
 MAX_PROMPT_CHARS = 20_000
@@ -150,19 +154,27 @@ def outline_from(headings: Sequence[Heading], start: int, query: Query) -> tuple
     return shown, [f"The outline shows {len(shown)} of {len(remaining)} entries."] if thinned else []
 
 
-def matches_excerpt(document: Document, query: Query, text: str, *, more: bool) -> Excerpt:
-    """The reply to `find`, given the matches as `text`."""
-    total = len(document.content)
+def matches_excerpt(document: Document, query: Query, found: "BestPassages") -> Excerpt:
+    """The reply to `find`, given its matches."""
+    text, total = found.text, len(document.content)
     scope = f" from offset {query.start} on" if query.start else ""
     if not text:
         note = f'No passage{scope} matches "{shorten(query.find or "")}". Try other words, in the language of the page.'
         headings, thinned = outline_from(document.headings, query.start, query)
         return Excerpt("", False, total, None, headings, [note, *thinned])
-    notes = [
-        f"These are the passages{scope} that best match, best first. To read on from one, "
-        "pass its offset as start, without find."
-    ]
-    if more:
+    read_on = "To read on from one, pass its offset as start, without find."
+    if found.weak:
+        # The outline shows the page's own words, and is kept short because the passages may still answer.
+        headings = outline([heading for heading in document.headings if heading.start >= query.start], 1)
+        note = (
+            f"This is a weak match: these passages{scope} have only some of the words. {read_on} If they do not "
+            f"answer, try other keywords that the page would use{', or a section of the outline' * bool(headings)}."
+        )
+        return Excerpt(text, False, total, None, headings, [note])
+    notes = [f"These are the passages{scope} that best match, best first. {read_on}"]
+    if found.table_cut:
+        notes.append("The table has more rows than these: read on from its offset, or find a row by its words.")
+    elif found.more:
         notes.append("More passages match than fit here: use more specific words.")
     return Excerpt(text, False, total, notes=notes)
 
@@ -185,8 +197,7 @@ def _section_excerpt(document: Document, query: Query, span: tuple[int, int], na
 def _matches(document: Document, query: Query, words: str) -> Excerpt:
     from outfetch.excerpts.find.best_passages import best_first
 
-    found = best_first(document, words, query.budget, query.start)
-    return matches_excerpt(document, query, found.text, more=found.more)
+    return matches_excerpt(document, query, best_first(document, words, query.budget, query.start))
 
 
 def _check_count(name: str, value: object, least: int, advice: str) -> None:

@@ -22,7 +22,7 @@ def select(document: Document, query: Query, fragment: str, lines: tuple[int, in
 
 
 def may_be_json(document: Document) -> bool:
-    typed = document.content_type.endswith(("json", "text/plain", "octet-stream"))
+    typed = "json" in document.content_type or document.content_type.endswith(("text/plain", "octet-stream"))
     return typed and _JSON_START.match(document.content) is not None
 
 

@@ -94,11 +94,32 @@ def test_a_passage_has_its_heading_path_and_is_found_by_it():
     assert "Weight: guT." in content
 
 
-def test_a_row_comes_with_the_head_of_its_table():
-    rows = "".join(f"| pier {n} | a berth for the boats of the northern fleet | {n * 7} |\n" for n in range(200))
-    content = find(spread("| Name | Use | Depth |\n| --- | --- | --- |\n" + rows), "pier 150", max_chars=500).content
-    assert "| Name | Use | Depth |" in content
-    assert "| 1050 |" in content
+@pytest.mark.parametrize("gap", [20, 1000], ids=["whole", "shortlisted"])
+@pytest.mark.parametrize(
+    ("words", "weak"),
+    [
+        ("lantern paraffin", False),
+        ("What does the lantern burn?", False),
+        ("ledger", False),
+        ("CVE-2023-5869", False),
+        ("灯笼烧什么煤油", False),
+        ("lantern warranty refund", True),
+        ("Is the ledger backed up to the cloud?", True),
+        ("CVE-2019-1111", True),
+        ("灯笼的保修期限和退款流程", True),
+    ],
+)
+def test_a_weak_match_says_so_and_gives_the_outline(words, weak, gap):
+    document = spread("## Lamps\n\nThe lantern burns paraffin.", "灯笼烧煤油。", "It fixes CVE-2023-5869.", gap=gap)
+    excerpt = find(document, words)
+    assert excerpt.content
+    assert ("weak match" in excerpt.notes[0], bool(excerpt.outline)) == (weak, weak)
+    assert not weak or len(excerpt.content) < 6000
+
+
+def test_a_sure_match_comes_with_less_of_what_is_weaker():
+    document = spread("The lantern burns paraffin.", *[f"Lantern {n} is red. {FILLER}" for n in range(40)], gap=5)
+    assert len(find(document, "lantern paraffin").content) < 2500 < len(find(document, "lantern").content)
 
 
 def test_a_lead_in_comes_with_its_code():

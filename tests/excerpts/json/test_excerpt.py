@@ -69,6 +69,28 @@ def test_find_gives_each_matchs_pointer_and_its_object(words, best):
     assert ("/ports/7/note" in pointers(seen(find="rotterdam"))) and not seen(find="zeppelin").content
 
 
+@pytest.mark.parametrize("media", ["application/x-ndjson", "application/jsonl", "application/json", "text/plain"])
+@pytest.mark.parametrize("name", ["鹿特丹", "München", "São Paulo", "Мурманск", "𠮷野港", "a/b"])
+def test_find_in_json_lines_sees_through_escapes_and_gives_the_record(media, name):
+    lines = [json.dumps({"id": n, "note": "港 é", "name": name if n == 70 else "Port"}) for n in range(99)]
+    text = "\r\n".join(lines).replace("/", "\\/")
+    record = text.splitlines()[70]
+    assert seen(text=text, media=media, find=name).content == f"[offset {text.index(record)}] line 71\n{record}"
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_match_among_escapes_is_shown_wherever_it_stands(seed):
+    rng = random.Random(seed)
+    before, after = ("".join(rng.choices('港é😀\n"\\ a', k=rng.randrange(900))) for _ in range(2))
+    text = json.dumps({"a": before, "b": f"{before} Zürich {after}"})
+    assert "Z\\u00fcrich" in seen(text=text, find="zurich").content
+
+
+def test_a_value_with_few_of_the_words_is_a_weak_match():
+    assert "weak match" in seen(find="Rotterdam airport runway").notes[0]
+    assert "weak match" not in seen(find="Rotterdam depth").notes[0]
+
+
 def test_a_log_that_starts_with_a_bracket_is_no_json():
     assert seen(text="[1] started\n" * 100, media="text/plain", max_chars=50).outline == []
 

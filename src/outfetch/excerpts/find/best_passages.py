@@ -10,13 +10,20 @@ from dataclasses import dataclass, replace
 from outfetch.convert.document import Document
 from outfetch.excerpts.find.definitions import with_definitions
 from outfetch.excerpts.find.ranking import Ranking, rank
+from outfetch.excerpts.find.table_rows import with_rows_chosen
 from outfetch.excerpts.paging import Budget
 from outfetch.text import shorten
 
 DEFAULT_CHARS = 40_000
-# Past this much, a passage must score a good share of the best one's score: a reply need not be full to be useful.
+# Under this strength a match is called weak, and from the next on it is sure.
+WEAK = 0.52
+SURE = 0.95
+# A reply need not be full to be useful. Past this much, a passage must score a good share of what the best one does.
 GENEROUS_CHARS = 4000
-WEAK = 0.45
+SURE_CHARS = 1500
+GOOD = 0.45
+# A heading that repeats the query lifts one score far over those of other good answers. Strength past this is ignored.
+PEAK = 1.7
 STRONG = 0.8
 SHORTLIST_CHARS = 40_000
 # Among many pages, how many excerpts may differ only in their numbers, as a banner with a date does.
@@ -38,6 +45,10 @@ class BestPassages:
     """Empty if nothing matches."""
     more: bool = False
     """Whether strong matches were left out for want of space."""
+    weak: bool = False
+    """Whether even the best passage has little of the query."""
+    table_cut: bool = False
+    """Whether the best match is a table as a whole, of which only some rows are given."""
 
 
 def best_first(document: Document, query: str, budget: Budget, start: int = 0) -> BestPassages:
@@ -47,29 +58,42 @@ def best_first(document: Document, query: str, budget: Budget, start: int = 0) -
 
 def choose(document: Document, ranking: Ranking, budget: Budget, place: Place | None = None) -> BestPassages:
     """The best passages that fit, best first. `place` is given for a document that joins many pages."""
-    scores = ranking.scores
-    if not scores:
+    if not ranking.scores:
         return BestPassages("")
+    ranking, is_table_cut = with_rows_chosen(document, ranking, budget)
+    scores = ranking.scores
     selection = _Selection(document, ranking, budget, place)
     best = max(scores, key=lambda index: (scores[index], -index))
+    weak = ranking.strength < WEAK
     if not selection.add(best):
-        return BestPassages(selection.clipped(best), more=True)
-    selection.fill(WEAK * scores[best])
-    runs = sorted(selection.runs(), key=lambda run: -max(scores[index] for index in run))
+        return BestPassages(selection.clipped(best), more=True, weak=weak)
+    selection.fill(lambda chars: scores[best] * _floor(chars, ranking.strength))
+    groups = sorted(selection.groups(), key=lambda group: -max(scores.get(index, 0) for index in group))
     more = any(score >= STRONG * scores[best] and index not in selection.chosen for index, score in scores.items())
-    return BestPassages(GAP.join(map(selection.render, runs)), more)
+    return BestPassages(GAP.join(map(selection.render, groups)), more or ranking.more, weak, is_table_cut)
 
 
-def in_page_order(document: Document, query: str, budget: Budget, start: int = 0) -> str:
-    """Every match that fits, however weak."""
-    selection = _Selection(document, _rank(document, query, budget, start), budget)
-    selection.fill(0)
-    return GAP.join(map(selection.render, selection.runs()))
+def in_page_order(document: Document, query: str, budget: Budget, start: int, end: int) -> str:
+    """Every match from `start` to `end` that fits, however weak."""
+    document = replace(document, content=document.content[:end])
+    ranking = _rank(document, query, budget, start)
+    if not ranking.scores:
+        return ""
+    selection = _Selection(document, with_rows_chosen(document, ranking, budget)[0], budget)
+    selection.fill(lambda _: 0)
+    return GAP.join(map(selection.render, selection.groups()))
 
 
 def _rank(document: Document, query: str, budget: Budget, start: int) -> Ranking:
     document = replace(document, headings=with_definitions(document))
     return rank(document, query, start, max(SHORTLIST_CHARS, budget.reach(document.content)))
+
+
+def _floor(chars: int, strength: float) -> float:
+    """The share of the best score that a passage needs, to join a reply of `chars` characters."""
+    if chars > GENEROUS_CHARS:
+        return GOOD if strength >= WEAK else math.inf
+    return GOOD * min(PEAK / strength, 1) if strength >= SURE and chars > SURE_CHARS else 0
 
 
 def _wording(text: str) -> str:
@@ -93,12 +117,13 @@ class _Selection:
         self.chosen: set[int] = set()
 
     def add(self, index: int) -> bool:
-        text = self._text(index, index)
-        cost = self._budget.share(text)
-        if not self._continues(index - 1, index):
-            cost += self._budget.share(GAP + self._label(index))
-        if self._continues(index + 1, index):
-            cost -= self._budget.share(GAP + self._label(index + 1))
+        """Adds a passage if it fits, and with a row the head of its table."""
+        head = self._passages[index].head
+        if head is not None and head not in self.chosen:
+            if self._used + self._cost(head) + self._cost(index) > 1:
+                return False
+            self.add(head)
+        text, cost = self._text(index, index), self._cost(index)
         if self._used + cost > 1:
             return False
         self._used += cost
@@ -110,14 +135,15 @@ class _Selection:
             self._variants[_DIGITS.sub("", wording)] += 1
         return True
 
-    def fill(self, floor: float) -> None:
+    def fill(self, floor: Callable[[int], float]) -> None:
+        """`floor` gives the least score, from the characters chosen so far."""
         scores = self._ranking.scores
         queue = [(-self._priority(index), index) for index in scores]
         heapq.heapify(queue)
         refusals = 0
         while queue and refusals < 30:
             before, index = heapq.heappop(queue)
-            if index in self.chosen or (self._chars > GENEROUS_CHARS and scores[index] < floor):
+            if index in self.chosen or scores[index] < floor(self._chars):
                 continue
             if self._repeats(index):
                 continue
@@ -132,17 +158,21 @@ class _Selection:
                 if neighbour in scores:
                     heapq.heappush(queue, (-self._priority(neighbour), neighbour))
 
-    def runs(self) -> list[list[int]]:
-        runs: list[list[int]] = []
+    def groups(self) -> list[list[int]]:
+        """The passages that stay together, in page order: neighbours, and a table's head and rows."""
+        groups: list[list[int]] = []
         for index in sorted(self.chosen):
-            if self._continues(index - 1, index):
-                runs[-1].append(index)
+            if self._continues(index - 1, index) or self._passages[index].head is not None:
+                groups[-1].append(index)
             else:
-                runs.append([index])
-        return runs
+                groups.append([index])
+        return groups
 
-    def render(self, run: list[int]) -> str:
-        return self._label(run[0]) + self._text(run[0], run[-1]).rstrip()
+    def render(self, group: list[int]) -> str:
+        firsts = [index for index in group if not self._continues(index - 1, index)]
+        lasts = [index for index in group if not self._continues(index + 1, index)]
+        runs = zip(firsts, lasts, strict=True)
+        return GAP.join(self._label(first) + self._text(first, last).rstrip() for first, last in runs)
 
     def clipped(self, index: int) -> str:
         """As much of one passage as fits, from just before its match. The label gives way to the text."""
@@ -156,32 +186,48 @@ class _Selection:
         text = next(label for label in labels if budget.share(label) <= 0.5) + self._content[start : passage.end]
         return text[: max(budget.reach(text), 1)].rstrip() or text[0]
 
+    def _cost(self, index: int) -> float:
+        cost = self._budget.share(self._text(index, index))
+        if not self._continues(index - 1, index):
+            cost += self._budget.share(GAP + self._label(index))
+        if self._continues(index + 1, index):
+            cost -= self._budget.share(GAP + self._label(index + 1))
+        return cost
+
     def _repeats(self, index: int) -> bool:
         """Whether a passage would open an excerpt with what another has said."""
         if self._said is None or self._joins(index):
             return False
         wording = _wording(self._text(index, index))
-        return wording in self._said or self._variants[_DIGITS.sub("", wording)] >= MAX_VARIANTS
+        is_prose = self._passages[index].head is None
+        return wording in self._said or (is_prose and self._variants[_DIGITS.sub("", wording)] >= MAX_VARIANTS)
 
     def _priority(self, index: int) -> float:
         """Favours short passages, and those that extend an excerpt, which need no label and read better."""
         passage = self._passages[index]
         weights = self._ranking.weights
         crowding = math.pow(weights.same_section, self._taken[passage.section] / 1000)
-        length = math.pow(max(passage.end - passage.start, 150), weights.length)
+        # A whole table is what was asked for, however long.
+        length = math.pow(150 if passage.table else max(passage.end - passage.start, 150), weights.length)
         return self._ranking.scores[index] * (1 + JOINED * self._joins(index)) * crowding / length
 
     def _joins(self, index: int) -> int:
         return self._continues(index - 1, index) + self._continues(index + 1, index)
 
     def _continues(self, neighbour: int, index: int) -> bool:
-        return neighbour in self.chosen and self._passages[neighbour].section == self._passages[index].section
+        if neighbour not in self.chosen:
+            return False
+        before, after = self._passages[min(neighbour, index)], self._passages[max(neighbour, index)]
+        return before.section == after.section and before.end == after.start
 
     def _text(self, first: int, last: int) -> str:
         return self._content[self._passages[first].start : self._passages[last].end]
 
     def _label(self, index: int, start: int | None = None) -> str:
         passage = self._passages[index]
+        if passage.head is not None and start is None:
+            # The head of its table stands above it, with the page and the headings.
+            return self._place(passage.start).rpartition("\n")[2] + "\n"
         titles = [shorten(heading.title, PATH_CHARS) for heading in passage.path if heading.title]
         titles = list(dict.fromkeys(titles))
         # The outer headings say the least about a passage.

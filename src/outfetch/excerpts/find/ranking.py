@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,16 +13,19 @@ from outfetch.convert.document import Document
 from outfetch.excerpts.find.passages import Passage, split
 from outfetch.excerpts.find.prefilter import shortlist
 from outfetch.excerpts.find.stemming import STOP_WORDS, fold, stem
+from outfetch.excerpts.find.tables import tables_of
 from outfetch.excerpts.find.terms import Term, parse
 from outfetch.excerpts.find.weights import MANY_PAGES, ONE_PAGE, Weights
 
 # Weights of a match elsewhere. One in the passage's own text counts 1.
 IN_HEADING = 0.5
 IN_LINK_TARGET = 0.1
+# A weaker match is a prefix, a part of a word or a link's target.
+WHOLE_WORD = 0.8
 CARRIED_BACK = (0.25, 0.15, 0.09)
 # How a match fades over the passages after it.
 FADING = (1, 0.66, 0.44, 0.28, 0.2, 0.14)
-# A passage that another needs beside it, such as a table's head, gets this share of that one's score.
+# The passage after a colon or a question gets this share of the score of the one before.
 COMPANION = 0.95
 # Each related word costs a scan, so they are left out for a long query, which needs none, and for a huge page.
 MAX_WORDS_WITH_RELATIVES = 12
@@ -31,7 +34,17 @@ MAX_CHARS_WITH_RELATIVES = 400_000
 _LINK_TARGET = re.compile(r"\]\([^)\s]{1,2000}")
 _LINK = re.compile(r"\[([^\[\]]{0,300}+)\]\([^)\s]*+")
 _SHORT_LINES = re.compile(r"\n[^\n]++\n[^\n]")
-_TABLE_RULE = re.compile(r"\|\n\|[ :]*-")
+
+
+class Evidence(NamedTuple):
+    """Where one term of the query, or a synonym, was found."""
+
+    term: Term
+    rarity: float
+    within: set[int]
+    """The passages that hold it."""
+    around: dict[int, float]
+    """Its count in each passage, with a share of the neighbours' and the headings'."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +55,12 @@ class Ranking:
     focus: dict[int, int]
     """The offset of the most telling match in each passage that has one."""
     weights: Weights
+    evidence: list[Evidence] = field(default_factory=list)
+    """For each term that can make a match."""
+    strength: float = 0
+    """The best score, where about 1 is that of a passage with each word of the query once."""
+    more: bool = False
+    """Whether the first pass left out rows that match as well as any."""
 
 
 class Pages(NamedTuple):
@@ -57,22 +76,26 @@ def rank(document: Document, query: str, start: int, size: int, pages: Pages | N
     """Ranks what follows `start`. Of a very long page, only the most promising `size` characters are looked at."""
     weights = MANY_PAGES if pages else ONE_PAGE
     terms = parse(query)
-    chosen = shortlist(document.content, start, terms, size)
-    passages = split(document, chosen.regions, pages.breaks if pages else ())
+    breaks = pages.breaks if pages else ()
+    tables = tables_of(document, breaks)
+    is_tabular = not pages and 2 * sum(table.end - table.body for table in tables) > len(document.content)
+    chosen = shortlist(document.content, start, terms, size, by_line=is_tabular)
+    passages = split(document, chosen.regions, tables, breaks)
     corpus = _Corpus(document.content, passages, len(document.content) - start, weights)
     scores: dict[int, float] = defaultdict(float)
     focus: dict[int, tuple[float, int]] = {}
-    matched = False
+    evidence: list[Evidence] = []
     widened = MAX_WORDS_WITH_RELATIVES if pages or len(document.content) <= MAX_CHARS_WITH_RELATIVES else 0
     for number, term in enumerate(terms):
         best: dict[int, float] = {}
         ceiling = math.inf
+        within: set[int] = set()
+        around: dict[int, float] = {}
         relatives = term.relatives(corpus.folded) if number < widened else []
         for variant in (term, *term.synonym_terms(), *relatives):
             counts, offsets = corpus.occurrences(variant)
             if not counts:
                 continue
-            matched = matched or not (term.supporting or variant.supporting)
             rarity = corpus.rarity(counts, chosen.spread.get(variant, 0))
             # A rare synonym of a common word is worth no more than the word.
             worth = term.weight * (rarity if variant is term else variant.weight * min(rarity, ceiling))
@@ -81,7 +104,11 @@ def rank(document: Document, query: str, start: int, size: int, pages: Pages | N
                 worth *= weights.compound if term.compound else 1
             elif variant.supporting:
                 worth *= weights.relative
-            for index, count in corpus.in_context(counts).items():
+            in_context = corpus.in_context(counts)
+            if not (term.supporting or variant.supporting):
+                within.update(index for index in offsets if counts[index] >= WHOLE_WORD)
+                around |= {index: count for index, count in in_context.items() if count > around.get(index, 0)}
+            for index, count in in_context.items():
                 score = worth * count / (count + weights.saturation)
                 if score > best.get(index, 0):
                     best[index] = score
@@ -89,15 +116,20 @@ def rank(document: Document, query: str, start: int, size: int, pages: Pages | N
                 focus[index] = max(focus.get(index, (0, 0)), (worth, offset))
         for index, score in best.items():
             scores[index] += score
-    if not matched:
+        if not term.supporting:
+            evidence.append(Evidence(term, min(ceiling, corpus.rarity({}, chosen.spread.get(term, 0))), within, around))
+    if not any(each.around for each in evidence):
         return Ranking(passages, {}, {}, weights)
     for index, share in corpus.titled(_stem_letters(query)):
         scores[index] *= 1 + weights.titled * share**2
+    strength = max(scores.values()) / (weights.full_score * _total_rarity(evidence))
     if pages:
         for index in scores:
             scores[index] *= _as_prose(corpus.texts[index], weights) * pages.prior(passages[index].start)
     offsets = {index: offset for index, (_, offset) in focus.items()}
-    return Ranking(passages, _with_companions(scores, passages, corpus.texts), offsets, weights)
+    return Ranking(
+        passages, _with_companions(scores, passages, corpus.texts), offsets, weights, evidence, strength, chosen.more
+    )
 
 
 class _Corpus:
@@ -107,10 +139,14 @@ class _Corpus:
         self._forward = tuple(weights.carried_forward * share for share in FADING)
         self.texts = [content[passage.start : passage.end] for passage in passages]
         self._passages = passages
-        self._sections = [passage.section for passage in passages]
+        # A row says nothing of its neighbours, and takes its context from its table's head.
+        self._sections = [passage.section if passage.head is None else -1 - n for n, passage in enumerate(passages)]
+        self._rows: dict[int, list[int]] = defaultdict(list)
         # The headings follow the passages, since one may stand far above any passage that was shortlisted.
         self._under: dict[str, dict[int, float]] = defaultdict(dict)
         for index, passage in enumerate(passages):
+            if passage.head is not None:
+                self._rows[passage.head].append(index)
             for heading in reversed(passage.path):
                 self._under[heading.title][index] = IN_HEADING if heading.level else weights.in_title
         self._titles = list(self._under)
@@ -171,9 +207,22 @@ class _Corpus:
                     if not 0 <= other < total or sections[other] != sections[index]:
                         break
                     carried[other] += once * share
+        for head in self._rows.keys() & carried.keys():
+            for row in self._rows[head]:
+                carried[row] += min(carried[head], IN_HEADING)
         for index, count in headed.items():
             carried[index] += count
         return carried
+
+
+def _total_rarity(evidence: list[Evidence]) -> float:
+    """What the query's words are worth together. One that the page lacks is the rarest."""
+    rarities: dict[str, float] = {}
+    for term, rarity, *_ in evidence:
+        for part in term.parts:
+            # Of the pairs that a character stands in, the commoner is a word, and the other spans two.
+            rarities[part] = min(rarities.get(part, math.inf), rarity / len(term.parts))
+    return sum(rarities.values()) or min(each.rarity * each.term.weight for each in evidence)
 
 
 def _as_prose(text: str, weights: Weights) -> float:
@@ -188,18 +237,10 @@ def _stem_letters(text: str) -> int:
 
 
 def _with_companions(scores: dict[int, float], passages: list[Passage], texts: list[str]) -> dict[int, float]:
-    """Raises the score of what a good passage needs: the text after its colon or question, and its table's head."""
+    """Raises the score of the text after a good passage's colon or question."""
     raised = dict(scores)
-    head = None
-    for index, text in enumerate(texts):
-        if _TABLE_RULE.search(text):
-            head = index
-        elif not text.startswith("|") or (index and passages[index - 1].section != passages[index].section):
-            head = None
-        if index not in scores:
-            continue
-        if head is not None:
-            raised[head] = max(raised.get(head, 0), scores[index] * COMPANION)
+    for index in scores:
+        text = texts[index]
         followed = index + 1 < len(passages) and passages[index + 1].section == passages[index].section
         if followed and text.rstrip().endswith((":", "：", "?", "？")):
             raised[index + 1] = max(raised.get(index + 1, 0), scores[index] * COMPANION)

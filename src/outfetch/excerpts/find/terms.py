@@ -64,6 +64,8 @@ class Term:
     """Too vague to make a match by itself."""
     compound: bool = False
     """Made of words that are terms too."""
+    parts: tuple[str, ...] = ()
+    """What of the query a match accounts for: a word, or some characters of a script that has no spaces."""
 
     def synonym_terms(self) -> list["Term"]:
         return [replace(_word(other), weight=SYNONYM) for other in self.synonyms]
@@ -75,6 +77,9 @@ class Term:
             for root, similarity in (neighbours(stem(self.word)) if self.word else {}).items()
             if root in folded
         ]
+
+    def is_in(self, text: str) -> bool:
+        return any(self.strength(match, text) >= OTHER_FORM for match in self.pattern.finditer(fold(text)))
 
     def strength(self, match: re.Match[str], text: str) -> float:
         """How well a match of the pattern stands for the term, from 0 to 1. `text` is the same text, unfolded."""
@@ -116,7 +121,7 @@ def parse(query: str) -> list[Term]:
     # In capitals, US, WHO and WHERE are names.
     capitals = {word.lower() for word in re.findall(r"\b[A-Z]{2,}\b", spaced) if len(words) < 4 or not spaced.isupper()}
     ignored = STOP_WORDS - capitals
-    terms = [_word(word) for word in dict.fromkeys(words) if word not in ignored][:MAX_TERMS]
+    terms = [replace(_word(word), parts=(word,)) for word in dict.fromkeys(words) if word not in ignored][:MAX_TERMS]
     for token in _identifiers(spaced)[:MAX_TERMS]:
         terms += [replace(term, compound=True) for term in (_exact(token), *_respelled(token))]
     terms += _unspaced(_QUESTION_WORDS.sub(" ", " ".join(_UNSPACED.findall(query)))[:MAX_TERMS])
@@ -207,20 +212,24 @@ def _unspaced(text: str) -> Iterator[Term]:
         else:
             word = run[0].rstrip("ー") or run[0]
             pieces = _pieces(word, 2 if hangul else 3)
-            yield Term(re.compile(word), synonyms=tuple(synonyms(word) or synonyms(run[0])))
-            yield from (Term(re.compile(piece), 1 / len(pieces)) for piece in pieces)
+            parts = tuple(word) if hangul else tuple(pieces)
+            yield Term(re.compile(word), synonyms=tuple(synonyms(word) or synonyms(run[0])), parts=parts)
+            yield from (
+                Term(re.compile(piece), 1 / len(pieces), parts=tuple(piece) if hangul else (piece,)) for piece in pieces
+            )
 
 
 def _han(run: str) -> Iterator[Term]:
     for piece in _pieces(run, 2):
         # A particle is usually a word to itself, but 在线 and 目的 are words too.
         doubtful = not _PARTICLES.isdisjoint(piece) and len(run) != 2
-        yield Term(re.compile(piece), FRAGMENT if doubtful else 1, synonyms=tuple(synonyms(piece)), supporting=doubtful)
+        weight, parts = (FRAGMENT, ()) if doubtful else (1, tuple(piece))
+        yield Term(re.compile(piece), weight, synonyms=tuple(synonyms(piece)), supporting=doubtful, parts=parts)
     for character in run:
         if character not in _PARTICLES:
             # Between particles, one character is a whole word.
             alone = set(run) - _PARTICLES == {character}
-            yield Term(re.compile(character), FRAGMENT, supporting=not alone)
+            yield Term(re.compile(character), FRAGMENT, supporting=not alone, parts=(character,) * alone)
 
 
 def _pieces(text: str, size: int) -> list[str]:

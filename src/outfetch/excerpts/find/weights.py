@@ -24,6 +24,8 @@ class Weights(NamedTuple):
     """The power of its length by which a passage's score is divided when the reply is filled."""
     same_section: float
     """What is left of a passage's score for each 1,000 characters of its section that the reply has."""
+    full_score: float
+    """The score of a passage that has the whole query, as a share of what the query's words are worth."""
 
 
 ONE_PAGE = Weights(
@@ -37,6 +39,7 @@ ONE_PAGE = Weights(
     listing=0,
     length=0.2,
     same_section=1,
+    full_score=0.5,
 )
 # In a whole manual, some passage repeats any two words of a query, and a page's title tells its subject.
 MANY_PAGES = Weights(
@@ -50,4 +53,5 @@ MANY_PAGES = Weights(
     listing=0.12,
     length=0.15,
     same_section=0.87,
+    full_score=0.79,
 )

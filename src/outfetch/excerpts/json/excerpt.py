@@ -15,14 +15,16 @@ def json_excerpt(document: Document, query: Query, fragment: str) -> Excerpt | N
     top = structure.root(text)
     if not text.startswith(("[", "{"), top.start) or query.start >= len(text):
         return None
-    if document.content_type != "application/json" and not structure.is_whole(text):
+    lines = bool(query.find) and structure.is_lines(text)
+    # A body that was cut at the limit of bytes is still JSON, if its type says so.
+    if not (lines or document.content_type.endswith(("/json", "+json")) or structure.is_whole(text)):
         return None
     if query.find:
         from outfetch.excerpts.json.search import best_values
 
-        found = best_values(text, query.find, query.budget, query.start)
-        excerpt = matches_excerpt(document, query, found.text, more=found.more)
-        return excerpt if found.text else _with_shape(excerpt, text, top, query)
+        found = best_values(text, query.find, query.budget, query.start, lines=lines)
+        excerpt = matches_excerpt(document, query, found)
+        return excerpt if found.text or lines else _with_shape(excerpt, text, top, query)
     notes = []
     if fragment.startswith("/"):
         value, exists = structure.resolve(text, fragment)

@@ -7,6 +7,7 @@ import heapq
 import json
 import math
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
@@ -14,17 +15,23 @@ from typing import NamedTuple
 from outfetch.convert.characters import without_tags
 from outfetch.excerpts.find.best_passages import DEFAULT_CHARS, GAP, BestPassages
 from outfetch.excerpts.json.structure import child_pointer
-from outfetch.excerpts.occurrences import Occurrence, occurrences
+from outfetch.excerpts.occurrences import Occurrence, main_terms, occurrences
 from outfetch.excerpts.paging import Budget
 
 _MAX_MATCHES = 50
 _MAX_VALUE_CHARS = 600
+_MAX_RECORD_CHARS = 1500
 _MAX_POINTER_CHARS = 2000
 _NEARBY = 0.6
 _WEAK = 0.6
 
 _TOKEN = re.compile(r'(?P<key>"(?:[^"\\]++|\\.)*+")\s*+:|"(?:[^"\\]++|\\.?)*+"?|[][{}]|[^][{}\s,:"]++', re.DOTALL)
-_ESCAPES = re.compile(r"(?:\\u[0-9a-fA-F]{4})++|\\.")
+# A surrogate pair, a run of escapes that are one character each, or a short escape.
+_ESCAPES = re.compile(
+    r"\\(?:u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}"
+    r'|u[0-9a-fA-F]{4}(?:\\u(?![dD][89a-fA-F])[0-9a-fA-F]{4})*+|["\\/bfnrt])'
+)
+_ESCAPE_CHARS = 6
 
 
 @dataclass(slots=True, eq=False)
@@ -47,31 +54,46 @@ class _Match(NamedTuple):
     node: _Node
 
 
-def best_values(text: str, query: str, budget: Budget, start: int = 0) -> BestPassages:
+def best_values(text: str, query: str, budget: Budget, start: int = 0, *, lines: bool = False) -> BestPassages:
+    """If `lines`, the text is JSON Lines, in which each record is given once, under its line's number."""
     budget = replace(budget, chars=budget.chars or DEFAULT_CHARS)
-    readable = _ESCAPES.sub(_padded, text)
-    found = [each for each in occurrences(readable, query) if each.offset >= start]
+    found = [each for each in _occurrences(text, query) if each.offset >= start]
     nodes = list(_matching_nodes(text, found))
     worths = _worths(nodes)
     best = heapq.nlargest(_MAX_MATCHES + 1, (_Match(_score(node, worths), node) for node in nodes), key=_first_best)
     strong = [match.node for match in best if match.score >= _WEAK * best[0].score]
+    weak = bool(strong) and _is_weak(strong[0], query)
     entries: list[str] = []
     shown: set[_Node] = set()
     used = 0.0
     for node in strong[:_MAX_MATCHES]:
-        entry = _entry(text, node, shown)
+        if not (entry := (_record_entry if lines else _entry)(text, node, shown)):
+            continue
         used += budget.share(entry + GAP)
         if used > 1:
             entries = entries or [entry[: max(budget.reach(entry), 1)]]
-            return BestPassages(GAP.join(entries), more=True)
+            return BestPassages(GAP.join(entries), more=True, weak=weak)
         entries.append(entry)
-    return BestPassages(GAP.join(entries), more=len(entries) < len(strong))
+    return BestPassages(GAP.join(entries), more=len(strong) > _MAX_MATCHES, weak=weak)
 
 
-def _padded(escape: re.Match[str]) -> str:
-    """Decodes JSON's escapes, and pads each to its old length, so that offsets hold."""
-    characters: str = json.loads(f'"{escape[0]}"') if len(escape[0]) > 2 else " "
-    return characters.ljust(len(escape[0]))
+def _occurrences(text: str, query: str) -> list[Occurrence]:
+    """Where the query's words stand once the escapes are decoded, at their offsets in `text`."""
+    # Where each run of escapes starts and ends, decoded and as written.
+    decoded, written = [0], [0]
+
+    def decode(escapes: re.Match[str]) -> str:
+        characters: str = json.loads(f'"{escapes[0]}"')
+        start = decoded[-1] + escapes.start() - written[-1]
+        decoded.extend((start, start + len(characters)))
+        written.extend(escapes.span())
+        return characters
+
+    def as_written(offset: int) -> int:
+        edge = bisect_right(decoded, offset) - 1
+        return written[edge] + (offset - decoded[edge]) * (_ESCAPE_CHARS if edge % 2 else 1)
+
+    return [each._replace(offset=as_written(each.offset)) for each in occurrences(_ESCAPES.sub(decode, text), query)]
 
 
 def _matching_nodes(text: str, found: list[Occurrence]) -> Iterator[_Node]:
@@ -126,13 +148,38 @@ def _first_best(match: _Match) -> tuple[float, int]:
     return match.score, -match.node.start
 
 
-def _entry(text: str, node: _Node, shown: set[_Node]) -> str:
+def _is_weak(best: _Node, query: str) -> bool:
+    """Whether the best value, with the objects around it, has under half of the query's words."""
+    terms, held = main_terms(query), {each.term for each in best.own}
+    node = best
+    while node.parent:
+        held |= {each.term for each in node.parent.own} | (node.parent.inner if node.key.startswith('"') else set())
+        node = node.parent
+    asked = {part for term in terms for part in term.parts}
+    return 2 * len({part for number in held for part in terms[number].parts}) < len(asked)
+
+
+def _record_entry(text: str, node: _Node, shown: set[_Node]) -> str:
+    """The record that holds a value, or "" if it has been shown. Of a long record, the value alone."""
+    record = node
+    while record.parent:
+        record = record.parent
+    if record in shown:
+        return ""
+    line = text.count("\n", 0, record.start) + 1
+    if record.end - record.start > _MAX_RECORD_CHARS:
+        return _entry(text, node, shown, f"line {line} ")
+    shown.add(record)
+    return without_tags(f"[offset {record.start}] line {line}\n{text[record.start : record.end]}")
+
+
+def _entry(text: str, node: _Node, shown: set[_Node], place: str = "") -> str:
     """The value under its offset and pointer, then the object that holds it, if that is short and not shown yet."""
     focus = max(node.own, key=lambda each: each.strength).offset
     first = max(node.start, min(focus - _MAX_VALUE_CHARS // 4, node.end - _MAX_VALUE_CHARS))
     last = min(node.end, first + _MAX_VALUE_CHARS)
     value = "…" * (first > node.start) + text[first:last] + "…" * (last < node.end)
-    entry = f"[offset {first}] #{_pointer(node)}\n{value}"
+    entry = f"[offset {first}] {place}#{_pointer(node)}\n{value}"
     parent = node.parent
     if parent and parent not in shown and node.key.startswith('"') and parent.end - parent.start <= _MAX_VALUE_CHARS:
         shown.add(parent)

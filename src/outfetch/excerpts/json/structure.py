@@ -20,6 +20,7 @@ _MAX_KEYS_LISTED = 2000
 # Only to find where a value ends. Python would refuse to convert a very long number.
 _DECODER = json.JSONDecoder(parse_int=len, parse_float=len, strict=False)
 _SEPARATORS = re.compile(r"[\s,:\ufeff]*")
+_NEXT_RECORD = re.compile(r"[ \t\r,]*+\n\s*+[\[{]")
 _SCALARS = {'"': "string", "t": "boolean", "f": "boolean", "n": "null"}
 
 
@@ -37,6 +38,12 @@ def is_whole(text: str) -> bool:
     """Whether `text` is one JSON value and nothing more."""
     end = _end(text, root(text).start)
     return end is not None and _skip(text, end) == len(text)
+
+
+def is_lines(text: str) -> bool:
+    """Whether `text` starts as JSON Lines does: with one whole object or array, and another on a later line."""
+    end = _end(text, root(text).start)
+    return end is not None and _NEXT_RECORD.match(text, end) is not None
 
 
 def end_of(text: str, value: Value) -> int:
