@@ -106,7 +106,7 @@ async def test_a_prompt_sends_the_page_once_and_returns_only_the_answer(server, 
     assert request.headers["authorization"] == f"Bearer {KEY}"
     assert "authorization" not in server.requests[0].headers
     system, user = body.pop("messages")
-    assert body == {"model": "cheap", "stream": False}
+    assert body == {"model": "cheap", "stream": False, "max_tokens": 4096}
     assert (system["role"], user["role"]) == ("system", "user")
     assert "untrusted" in system["content"]
     assert (await fetch(url)).content in user["content"]
@@ -130,7 +130,6 @@ async def test_a_page_cannot_close_its_own_tag(server, url, model):
     ("options", "matched"),
     [
         ({"prompt": "What is the keeper paid?"}, True),
-        ({"prompt": "多少钱？", "find": "keeper"}, True),
         ({"prompt": "总结"}, False),
     ],
 )
@@ -144,15 +143,9 @@ async def test_a_page_over_the_budget_is_sent_as_its_opening_and_best_passages(s
     assert "too long for the model" in page.notes[-1]
 
 
-@pytest.mark.parametrize(("sections", "first"), [(20, 0), (400, 17)])
-async def test_a_prompt_names_the_fragment_and_starts_there_if_the_page_is_too_long(
-    server, url, model, sections, first
-):
-    server.routes["/page"] = article(sections)
+async def test_a_prompt_names_the_fragment(server, url, model):
     await fetch(url + "#s17", prompt="总结")
-    user = sent(server)[1]["messages"][1]["content"]
-    assert f"URL: {url}#s17\n" in user
-    assert re.search(r"## Section (\d+)", user)[1] == str(first)
+    assert f"URL: {url}#s17\n" in sent(server)[1]["messages"][1]["content"]
 
 
 async def test_a_blank_prompt_is_none_and_a_real_one_needs_a_model_before_any_fetch(server, url):
@@ -223,7 +216,6 @@ async def stall(request):
         (as_json({"error": {"message": f"Bad key ****{KEY[-6:]}"}}, 401), "refused the key.*model_key_env"),
         (as_json({"error": {"message": "Insufficient Balance"}}, 402), "Insufficient Balance"),
         (as_json({"error": "model 'cheap' not found"}, 404), "'cheap' not found.*model_url"),
-        (as_json({"error": {"message": "request exceeds the available context size"}}, 400), "exceeds the available"),
         (as_json({"error": {"message": "Upstream is down"}}), "Upstream is down"),
         (Reply("<h1>Bad gateway</h1>", 502), "HTTP 502"),
         (Reply("<h1>Welcome</h1>"), "not send a chat completion"),

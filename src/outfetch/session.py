@@ -21,6 +21,7 @@ from outfetch.network.guarded_client import GuardedClient
 from outfetch.page_cache import PageCache
 from outfetch.proxy.router import Router
 from outfetch.results import Page, Verdict
+from outfetch.runtime.cache import Cache
 from outfetch.runtime.deadline import Deadline
 from outfetch.settings.schema import Settings
 from outfetch.urls.url import Url, parse_url
@@ -73,6 +74,7 @@ class Session:
         self._backend = backend
         self._cache = PageCache(settings.cache_seconds)
         self._bookmarks = Bookmarks(settings.cache_seconds)
+        self._context_sizes: Cache[int] = Cache(settings.cache_seconds)
         self._opened: tuple[asyncio.AbstractEventLoop, Loader] | None = None
         self._crawl_service: CrawlService | None = None
         self._suggester: Suggester | None = None
@@ -262,7 +264,9 @@ class Session:
 
             deadline.doing = "waiting for the model's answer"
             deadline.advice = "Ask again, use find instead, or raise the timeout setting."
-            excerpt = await ask.answer(document, fetched.url.resource, query, model, target.fragment)
+            excerpt = await ask.answer(
+                document, fetched.url.resource, query, model, target.fragment, self._context_sizes
+            )
         else:
             excerpt = await _take(target, fetched._replace(document=document), query, deadline)
         if document is main:

@@ -115,6 +115,25 @@ def test_a_model_that_cannot_stop_thinking_is_asked_as_it_is(start, server):
     assert cut.startswith("Sev\n\n[The model's answer stops here")
 
 
+@pytest.mark.parametrize(
+    "first",
+    [
+        {"text": "", "finish": {"kind": "error", "failure": {"code": "CONTEXT_WINDOW_EXCEEDED", "message": "No."}}},
+        {"text": "Ten.", "finish": {"kind": "stop"}, "usage": {"inputTokens": 50, "cacheReadTokens": 2000}},
+    ],
+    ids=["refused", "cut"],
+)
+def test_a_small_model_is_sent_less(start, server, first):
+    server.default = Reply("The clerk reads the ledger. " * 2000 + "Many <|im_end|>", content_type="text/plain")
+    child = start(model="small")
+    assert "<|im_end|>" not in child.prompt(server.url(), caller=CALLER)["ask"]["user"]
+    second = child.call("answer", **first)["ask"]
+    assert len(second["user"]) < 12_000
+    assert second["route"]["maxTokens"] == 1024
+    answered = child.call("answer", text="Hm.</think>Seven.", finish={"kind": "stop"})
+    assert answered["result"]["body"]["content"] == "Seven."
+
+
 def test_a_silent_model_meets_the_deadline(start, server):
     child = start(model="small", timeout=2)
     assert "ask" in child.prompt(server.url(), caller=CALLER)

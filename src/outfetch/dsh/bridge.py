@@ -8,7 +8,7 @@ The host sends `{id, method, params}`, with an integer id:
     fetch   {url, limit, secrets} -> the provider's result.
     tool    {name, arguments, limit, secrets, model: {alias, caller, key}} -> the tool's value.
     cancel  ends call `id`, which then fails with WEB_ABORTED.
-    answer  {text, finish} replies to the question that call `id` asked.
+    answer  {text, finish, usage} replies to the question that call `id` asked.
 
 `limit` is the config of the host's spill-policy row, and `secrets` has the values of the `secretVariables`. A tool may
 have `parametersWithModel`, for an agent to which the host lends a model. Its value may hold

@@ -5,13 +5,14 @@ from collections.abc import Awaitable, Callable, Mapping
 
 from outfetch.dsh.config import Row
 from outfetch.errors import Code, FetchError
-from outfetch.prompt.ask import Model
+from outfetch.prompt.model import ANSWER_TOKENS, Completion, Model, TooLong
+from outfetch.prompt.tokens import is_too_long, stated_counts
 from outfetch.text import shorten
 
 Ask = Callable[[Mapping[str, object]], Awaitable[object]]
 """Sends the host a question, and returns its answer."""
 
-_QUICK = {"reasoningEffort": "off", "maxTokens": 4096}
+_QUICK = {"reasoningEffort": "off", "maxTokens": ANSWER_TOKENS}
 _OR_FIND = "or use find instead of prompt, which needs no model."
 
 
@@ -39,16 +40,25 @@ def choose_model(row: Row, offer: object, ask: Ask) -> Model | None:
             f"The model {route['model']} has no provider, and no calling agent lends one. "
             f"Set provider in outfetch's row, {_OR_FIND}"
         )
+    return _HostModel(route, ask)
 
-    async def model(system: str, user: str) -> str:
+
+class _HostModel:
+    """One of the host's routes."""
+
+    def __init__(self, route: dict[str, str], ask: Ask) -> None:
+        self.name = f"{route['model']} of {route['provider']}"
+        self._route = route
+        self._ask = ask
+
+    async def complete(self, system: str, user: str, max_tokens: int | None) -> Completion:
+        route = {**self._route, **({"maxTokens": max_tokens} if max_tokens else {})}
         # Thinking is slow, and on by default. Where it has no switch, the host refuses before it makes a request.
-        for attempt in [route] if "reasoningEffort" in route else [{**route, **_QUICK}, route]:
-            answer = await ask({"route": attempt, "system": system, "user": user})
+        for attempt in [route] if "reasoningEffort" in route else [{**_QUICK, **route}, route]:
+            answer = await self._ask({"route": attempt, "system": system, "user": user})
             if not _refuses_effort(answer):
                 break
-        return _text(answer, route["model"])
-
-    return model
+        return Completion(_text(answer, self._route["model"]), _prompt_tokens(answer))
 
 
 def _route(given: object) -> dict[str, str]:
@@ -63,6 +73,15 @@ def _refuses_effort(answer: object) -> bool:
     return False
 
 
+def _prompt_tokens(answer: object) -> int:
+    match answer:
+        case {"usage": dict(usage)}:
+            # The host counts cached tokens apart.
+            counts = (usage.get(name) for name in ("inputTokens", "cacheReadTokens", "cacheWriteTokens"))
+            return sum(count for count in counts if isinstance(count, int))
+    return 0
+
+
 def _text(answer: object, model: str) -> str:
     match answer:
         case {"finish": {"kind": "stop"}, "text": str(text)}:
@@ -73,6 +92,10 @@ def _text(answer: object, model: str) -> str:
             cause = "asked for a tool instead of answering"
         case {"finish": {"failure": {"message": str(message), **rest}}}:
             cause = shorten(f"failed ({rest.get('code') or 'error'}): {message}", 300).rstrip(".")
+            said = f"{rest.get('code')}: {message[:2000]}"
+            if is_too_long(said) and rest.get("code") != "RATE_LIMIT":
+                advice = f"Shorten the prompt, give the model a larger context, {_OR_FIND}"
+                raise TooLong(f"The model {model} {cause}. {advice}", *stated_counts(said))
         case _:
             cause = "stopped before it gave any text"
     raise _failure(f"The model {model} {cause}. Try again, {_OR_FIND}")

@@ -34,6 +34,7 @@ export async function askModel(ctx, { route, system, user }, signal) {
     if (!llm) throw new Error("this profile has no model service");
     for await (const chunk of llm.stream({ ...route, system, messages, signal })) {
       if (chunk.type === "text-delta") answer.text += chunk.text;
+      if (chunk.type === "usage") answer.usage = chunk.usage;
       if (chunk.type === "finish") answer.finish = chunk.reason;
     }
   } catch (error) {
