@@ -148,6 +148,15 @@ async def test_a_prompt_names_the_fragment(server, url, model):
     assert f"URL: {url}#s17\n" in sent(server)[1]["messages"][1]["content"]
 
 
+@pytest.mark.parametrize("status", [400, 404, 500])
+async def test_an_error_page_comes_as_it_is_and_the_model_is_not_asked(server, url, model, status):
+    server.routes["/page"] = Reply("The database is down.", status, content_type="text/plain")
+    page = await fetch(url, prompt="What is the keeper paid?")
+    assert (page.status, page.content) == (status, "The database is down.")
+    assert "The model was not asked" in " ".join(page.notes)
+    assert "POST" not in {request.method for request in server.requests}
+
+
 async def test_a_blank_prompt_is_none_and_a_real_one_needs_a_model_before_any_fetch(server, url):
     message = await failure(url, prompt="Why?")
     assert re.search(r"model_url and model .* use find", message)

@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from outfetch.suggest.service import Suggester
 
 _log = logging.getLogger(__name__)
+_NOT_ASKED = "The model was not asked, since this is an error page."
 _SHORTENED = "The end of this reply was left out, since the client would cut a longer one. Ask for less."
 
 
@@ -143,6 +144,9 @@ class Session:
                 return await self._with_suggestions(result, target, fetched, query, deadline)
             main, query = await self._load(target, query, deadline)
             loaded = time.monotonic()
+            if query.prompt and main.status >= 400:
+                # A model would make an answer up.
+                main, query = main._replace(notes=(*main.notes, _NOT_ASKED)), replace(query, prompt=None)
             fetched, excerpt, format = await self._excerpt(
                 target, main, query, model if query.prompt else None, deadline
             )
