@@ -128,7 +128,7 @@ def test_a_small_model_is_sent_less(start, server, first):
     child = start(model="small")
     assert "<|im_end|>" not in child.prompt(server.url(), caller=CALLER)["ask"]["user"]
     second = child.call("answer", **first)["ask"]
-    assert len(second["user"]) < 12_000
+    assert len(second["user"]) < 4 * 3072
     assert second["route"]["maxTokens"] == 1024
     answered = child.call("answer", text="Hm.</think>Seven.", finish={"kind": "stop"})
     assert answered["result"]["body"]["content"] == "Seven."

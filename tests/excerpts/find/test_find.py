@@ -105,7 +105,7 @@ def test_a_passage_has_its_heading_path_and_is_found_by_it():
         ("灯笼烧什么煤油", False),
         ("lantern warranty refund", True),
         ("Is the ledger backed up to the cloud?", True),
-        ("CVE-2019-1111", True),
+        ("CVE-2023-5868", True),
         ("灯笼的保修期限和退款流程", True),
     ],
 )
@@ -114,7 +114,6 @@ def test_a_weak_match_says_so_and_gives_the_outline(words, weak, gap):
     excerpt = find(document, words)
     assert excerpt.content
     assert ("weak match" in excerpt.notes[0], bool(excerpt.outline)) == (weak, weak)
-    assert not weak or len(excerpt.content) < 6000
 
 
 def test_a_sure_match_comes_with_less_of_what_is_weaker():

@@ -88,6 +88,7 @@ def test_a_match_among_escapes_is_shown_wherever_it_stands(seed):
 
 def test_a_value_with_few_of_the_words_is_a_weak_match():
     assert "weak match" in seen(find="Rotterdam airport runway").notes[0]
+    assert "weak match" in seen(find="Port 777").notes[0]
     assert "weak match" not in seen(find="Rotterdam depth").notes[0]
 
 

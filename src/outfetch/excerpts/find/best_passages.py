@@ -15,8 +15,10 @@ from outfetch.excerpts.paging import Budget
 from outfetch.text import shorten
 
 DEFAULT_CHARS = 40_000
-# Under this strength a match is called weak, and from the next on it is sure.
-WEAK = 0.52
+# Under this strength a match is called weak. A sentence has words that even the right page lacks.
+WEAK = 0.55
+WEAK_SENTENCE = 0.45
+# From this strength on, a match of keywords is sure.
 SURE = 0.95
 # A reply need not be full to be useful. Past this much, a passage must score a good share of what the best one does.
 GENEROUS_CHARS = 4000
@@ -46,7 +48,7 @@ class BestPassages:
     more: bool = False
     """Whether strong matches were left out for want of space."""
     weak: bool = False
-    """Whether even the best passage has little of the query."""
+    """Whether even the best passage has little of the query, or none has a number that it names."""
     table_cut: bool = False
     """Whether the best match is a table as a whole, of which only some rows are given."""
 
@@ -64,10 +66,10 @@ def choose(document: Document, ranking: Ranking, budget: Budget, place: Place | 
     scores = ranking.scores
     selection = _Selection(document, ranking, budget, place)
     best = max(scores, key=lambda index: (scores[index], -index))
-    weak = ranking.strength < WEAK
+    weak = _is_weak(ranking)
     if not selection.add(best):
         return BestPassages(selection.clipped(best), more=True, weak=weak)
-    selection.fill(lambda chars: scores[best] * _floor(chars, ranking.strength))
+    selection.fill(lambda chars: scores[best] * _floor(chars, ranking))
     groups = sorted(selection.groups(), key=lambda group: -max(scores.get(index, 0) for index in group))
     more = any(score >= STRONG * scores[best] and index not in selection.chosen for index, score in scores.items())
     return BestPassages(GAP.join(map(selection.render, groups)), more or ranking.more, weak, is_table_cut)
@@ -89,11 +91,17 @@ def _rank(document: Document, query: str, budget: Budget, start: int) -> Ranking
     return rank(document, query, start, max(SHORTLIST_CHARS, budget.reach(document.content)))
 
 
-def _floor(chars: int, strength: float) -> float:
+def _is_weak(ranking: Ranking) -> bool:
+    lacks_number = any(each.term.is_number and not each.around for each in ranking.evidence)
+    return lacks_number or ranking.strength < (WEAK_SENTENCE if ranking.is_sentence else WEAK)
+
+
+def _floor(chars: int, ranking: Ranking) -> float:
     """The share of the best score that a passage needs, to join a reply of `chars` characters."""
     if chars > GENEROUS_CHARS:
-        return GOOD if strength >= WEAK else math.inf
-    return GOOD * min(PEAK / strength, 1) if strength >= SURE and chars > SURE_CHARS else 0
+        return GOOD
+    is_sure = ranking.strength >= SURE and not ranking.is_sentence
+    return GOOD * min(PEAK / ranking.strength, 1) if is_sure and chars > SURE_CHARS else 0
 
 
 def _wording(text: str) -> str:

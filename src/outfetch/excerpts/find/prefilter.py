@@ -79,7 +79,7 @@ def _best_lines(content: str, start: int, terms: list[Term], size: int) -> Short
         for line, strength in lines.items():
             scores[line] += worth * strength
     ranked = sorted(scores, key=lambda line: (-scores[line], line))
-    spans = []
+    spans: list[tuple[int, int]] = []
     for line in ranked:
         if size <= 0:
             break

@@ -14,7 +14,7 @@ from outfetch.excerpts.find.passages import Passage, split
 from outfetch.excerpts.find.prefilter import shortlist
 from outfetch.excerpts.find.stemming import STOP_WORDS, fold, stem
 from outfetch.excerpts.find.tables import tables_of
-from outfetch.excerpts.find.terms import Term, parse
+from outfetch.excerpts.find.terms import Term, is_sentence, parse
 from outfetch.excerpts.find.weights import MANY_PAGES, ONE_PAGE, Weights
 
 # Weights of a match elsewhere. One in the passage's own text counts 1.
@@ -59,6 +59,7 @@ class Ranking:
     """For each term that can make a match."""
     strength: float = 0
     """The best score, where about 1 is that of a passage with each word of the query once."""
+    is_sentence: bool = False
     more: bool = False
     """Whether the first pass left out rows that match as well as any."""
 
@@ -127,9 +128,8 @@ def rank(document: Document, query: str, start: int, size: int, pages: Pages | N
         for index in scores:
             scores[index] *= _as_prose(corpus.texts[index], weights) * pages.prior(passages[index].start)
     offsets = {index: offset for index, (_, offset) in focus.items()}
-    return Ranking(
-        passages, _with_companions(scores, passages, corpus.texts), offsets, weights, evidence, strength, chosen.more
-    )
+    scores = _with_companions(scores, passages, corpus.texts)
+    return Ranking(passages, scores, offsets, weights, evidence, strength, is_sentence(query), chosen.more)
 
 
 class _Corpus:

@@ -67,6 +67,11 @@ class Term:
     parts: tuple[str, ...] = ()
     """What of the query a match accounts for: a word, or some characters of a script that has no spaces."""
 
+    @property
+    def is_number(self) -> bool:
+        """A year, an error's code or a part of an id, for which a page has no other word."""
+        return any(len(part) >= 3 and part.isdigit() for part in self.parts)
+
     def synonym_terms(self) -> list["Term"]:
         return [replace(_word(other), weight=SYNONYM) for other in self.synonyms]
 
@@ -143,6 +148,11 @@ def parse(query: str) -> list[Term]:
     for term in terms:
         unique.setdefault(term.pattern, term)
     return list(unique.values())[:MAX_TERMS]
+
+
+def is_sentence(query: str) -> bool:
+    """Whether a query is a question or a phrase in the asker's own words, and not a list of keywords."""
+    return bool(_QUESTION_WORDS.search(query)) or not STOP_WORDS.isdisjoint(query.lower().split())
 
 
 def _word(word: str) -> Term:

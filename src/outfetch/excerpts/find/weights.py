@@ -53,5 +53,5 @@ MANY_PAGES = Weights(
     listing=0.12,
     length=0.15,
     same_section=0.87,
-    full_score=0.79,
+    full_score=0.88,
 )

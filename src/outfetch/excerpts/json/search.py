@@ -8,7 +8,7 @@ import json
 import math
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -62,7 +62,7 @@ def best_values(text: str, query: str, budget: Budget, start: int = 0, *, lines:
     worths = _worths(nodes)
     best = heapq.nlargest(_MAX_MATCHES + 1, (_Match(_score(node, worths), node) for node in nodes), key=_first_best)
     strong = [match.node for match in best if match.score >= _WEAK * best[0].score]
-    weak = bool(strong) and _is_weak(strong[0], query)
+    weak = bool(strong) and _is_weak(strong[0], query, worths.keys())
     entries: list[str] = []
     shown: set[_Node] = set()
     used = 0.0
@@ -148,9 +148,11 @@ def _first_best(match: _Match) -> tuple[float, int]:
     return match.score, -match.node.start
 
 
-def _is_weak(best: _Node, query: str) -> bool:
-    """Whether the best value, with the objects around it, has under half of the query's words."""
+def _is_weak(best: _Node, query: str, found: Container[int]) -> bool:
+    """Whether the best value, with the objects around it, has under half of the words, or a number is not `found`."""
     terms, held = main_terms(query), {each.term for each in best.own}
+    if any(term.is_number and number not in found for number, term in enumerate(terms)):
+        return True
     node = best
     while node.parent:
         held |= {each.term for each in node.parent.own} | (node.parent.inner if node.key.startswith('"') else set())
