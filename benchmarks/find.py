@@ -1,4 +1,4 @@
-"""How often `find` puts the answer within 4,000 characters, and what it costs beside converting the page.
+"""How often `find` holds the answer, how long its reply is, when it calls a match weak, and what it costs.
 
     python -m benchmarks.find PATH/wcxb-dev.jsonl.xz [--misses]
 
@@ -7,9 +7,13 @@ model was shown passages drawn at random from every depth of a page, asked for t
 a few words of each as the answer. The `tuning` batch was written before the ranking was tuned, and the
 other tuning batches along the way. The ranking and the synonyms were shaped on those, so only `held-out`, on other
 pages, estimates how unseen questions fare. An answer that extraction dropped counts as a miss.
+
+A model wrote the keywords in find_keywords.tsv from the questions alone, as an agent would before it sees the page. The
+page's own words are three drawn at random from the answer's paragraph. Both were used to choose the thresholds.
 """
 
 import html
+import random
 import re
 import statistics
 import time
@@ -20,6 +24,7 @@ from pathlib import Path
 from benchmarks import corpus
 from outfetch.convert.run import read
 from outfetch.excerpts.excerpt import Query, excerpt_of
+from outfetch.excerpts.find.stemming import STOP_WORDS
 
 BUDGET = 4000
 QUESTIONS = Path(__file__).with_name("find_questions.tsv")
@@ -28,6 +33,17 @@ QUESTIONS = Path(__file__).with_name("find_questions.tsv")
 def load_questions():
     """Batch, page id, question and answer."""
     return [line.split("\t") for line in QUESTIONS.read_text(encoding="utf-8").splitlines()[1:]]
+
+
+def load_keywords():
+    """By question."""
+    lines = QUESTIONS.with_name("find_keywords.tsv").read_text(encoding="utf-8").splitlines()[1:]
+    return dict(line.split("\t") for line in lines)
+
+
+def is_weak(reply):
+    """Whether it says that the match is weak, or that there is none."""
+    return not reply.content or any("weak match" in note for note in reply.notes)
 
 
 def letters(text):
@@ -39,8 +55,43 @@ def convert(page):
     return read(page["html"].encode(), "text/html; charset=utf-8", page["url"])
 
 
-def report_accuracy(questions, pages, show_misses):
-    documents = {id: convert(pages[id]) for id in {id for _, id, _, _ in questions}}
+def report_replies(name, replies):
+    """`replies` holds each reply with its answer."""
+    hits = [reply for reply, answer in replies if letters(answer) in letters(reply.content)]
+    weak, weak_hits = sum(is_weak(reply) for reply, _ in replies), sum(map(is_weak, hits))
+    print(
+        f"{name}: {len(hits)} of {len(replies)} answered, in a median of "
+        f"{statistics.median(len(reply.content) for reply, _ in replies):.0f} characters; "
+        f"called weak: {weak_hits} of those, and {weak - weak_hits} of the {len(replies) - len(hits)} others"
+    )
+
+
+def own_words(document, answer, rng):
+    paragraph = next((line for line in document.content.split("\n") if letters(answer) in letters(line)), "")
+    words = re.findall(r"[A-Za-z]{4,}", re.sub(r"\]\([^)]*\)", "", paragraph))
+    words = list(dict.fromkeys(word for word in words if word.lower() not in STOP_WORDS))
+    return " ".join(rng.sample(words, 3)) if len(words) >= 3 else None
+
+
+def report_default_replies(questions, documents):
+    """With no max_chars, on the right page and on another."""
+    keywords, rng, replies = load_keywords(), random.Random(1), defaultdict(list)
+    for _, id, question, answer in questions:
+        right, wrong = documents[id], documents[rng.choice(sorted(documents.keys() - {id}))]
+        for name, document, words in (
+            ("questions", right, question),
+            ("keywords", right, keywords.get(question)),
+            ("the page's own words", right, own_words(right, answer, rng)),
+            ("questions, wrong page", wrong, question),
+            ("keywords, wrong page", wrong, keywords.get(question)),
+        ):
+            if words:
+                replies[name].append((excerpt_of(document, Query(find=words)), answer))
+    for name, each in sorted(replies.items()):
+        report_replies(name, each)
+
+
+def report_accuracy(questions, documents, show_misses):
     batches = defaultdict(list)
     for batch, id, question, answer in questions:
         document = documents[id]
@@ -99,7 +150,9 @@ def main():
     pages = {page["id"]: page for page in everything if page["id"] in asked}
     large = [page for page in everything if 900_000 < len(page["html"].encode()) < 1_200_000]
 
-    report_accuracy(questions, pages, arguments.misses)
+    documents = {id: convert(page) for id, page in pages.items()}
+    report_accuracy(questions, documents, arguments.misses)
+    report_default_replies(questions, documents)
     sample = [question for _, _, question, _ in questions[::10]]
     wordiest = max(large, key=lambda page: len(page["main_content"] or ""))
     report_cost(f"page {wordiest['id']}", wordiest, sample)

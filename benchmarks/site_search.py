@@ -30,7 +30,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-from benchmarks.find import letters
+from benchmarks.find import letters, load_keywords, report_replies
 from outfetch import Fetcher
 from outfetch.client.body import Received
 
@@ -79,18 +79,24 @@ def fetcher():
 
 
 async def report_accuracy(origin, show_misses):
-    results = defaultdict(list)
+    results, replies, keywords = defaultdict(list), defaultdict(list), load_keywords()
     async with fetcher() as client:
         for line in QUESTIONS.read_text(encoding="utf-8").splitlines()[1:]:
             batch, manual, question, answer = line.split("\t")
             page = await client.fetch(f"{origin}/{MANUALS[manual]}", find=question, max_pages=80)
             found = letters(answer) in letters(page.content[:ANSWER_CHARS])
+            replies["questions"].append((page, answer))
+            if question in keywords:
+                page = await client.fetch(f"{origin}/{MANUALS[manual]}", find=keywords[question], max_pages=80)
+                replies["Chinese keywords"].append((page, answer))
             for group in (f"{batch}, {manual}", batch, "all"):
                 results[group].append(found)
             if show_misses and not found and batch == "tuning":
                 print(f"miss: {manual} {question}")
     for group, hits in sorted(results.items()):
         print(f"{group}: {sum(hits)} of {len(hits)} ({statistics.mean(hits):.1%})")
+    for name, each in replies.items():
+        report_replies(name, each)
 
 
 async def measured(job):
