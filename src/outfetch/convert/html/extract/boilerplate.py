@@ -57,9 +57,9 @@ def is_named(box: Box, measures: Measures) -> bool:
     return _has_name(_NAMES, box, measures)
 
 
-def may_surround(box: Box) -> bool:
-    """Whether it could be a side box, a cookie panel or comments. This is quick, and rules out most boxes."""
-    return not _SURROUNDING_NAMES.isdisjoint(name_words(box.names))
+def may_surround(names: str) -> bool:
+    """Whether a box with these names could be a side box, a cookie panel or comments. This quickly rules out most."""
+    return not _SURROUNDING_NAMES.isdisjoint(name_words(names))
 
 
 def is_side_box(box: Box, measures: Measures) -> bool:

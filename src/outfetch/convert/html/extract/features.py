@@ -19,7 +19,6 @@ from outfetch.convert.html.extract.tokens import COMMENT_NAMES, name_words, text
 _LANDMARKS = {"main": 1, "article": 2, "aside": 4, "footer": 4, "form": 8}
 _IN_COMMENTS = 16
 _ENDINGS = dict.fromkeys(".!。！", 2) | dict.fromkeys("?:？：", 1)
-_STYLES = 2**61 - 1
 _SECTION_SHARE = 0.4
 _CORE_SHARE = 0.55
 
@@ -178,7 +177,7 @@ class _Places:
                 path + score,
                 score if score < lowest else lowest,
                 landmarks | (marks if share < 0.9 else marks & 3),
-                (style * 31 + look) % _STYLES,
+                hash((style, look)),
                 group,
                 box if section is body and share < _SECTION_SHARE and end - start > 1 else section,
             )

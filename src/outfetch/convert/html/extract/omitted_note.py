@@ -67,15 +67,16 @@ def _counted(count: int, one: str, many: str) -> list[str]:
 def _responses(layout: Layout, missing: list[bool]) -> list[str]:
     """The comments or reviews that were dropped."""
     is_excluded = _within(_is_no_response)
+    named = {
+        names
+        for names in {box.names for box in layout.boxes}
+        if ("mm" in names or "eview" in names or "cmt" in names or "inglun" in names)
+        and not _RESPONSE_NAMES.isdisjoint(name_words(names))
+    }
     boxes = [
         box
-        for box in layout.boxes
-        if box.names
-        and ("mm" in box.names or "eview" in box.names or "cmt" in box.names or "inglun" in box.names)
-        and not _RESPONSE_NAMES.isdisjoint(name_words(box.names))
-        and box.start > 0
-        and _has_missing_text(box, layout, missing)
-        and not is_excluded(box)
+        for box in (layout.boxes if named else ())
+        if box.names in named and box.start > 0 and _has_missing_text(box, layout, missing) and not is_excluded(box)
     ]
     if not boxes:
         return []

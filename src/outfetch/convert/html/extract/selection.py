@@ -65,7 +65,8 @@ def trim(body: Element, page_type: PageType) -> Trimmed:
     navigation = remove_navigation(body, keep_contents=page_type.is_manual)
     if main is None:
         return Trimmed(body, navigation)
-    return Trimmed(Element("body", None, [main.extract()]), [*navigation, body], body)
+    # Moving `main` into a new element would copy all of it. Wrapping leaves it in its tree.
+    return Trimmed(main.wrap(Element("body")).extract(), [*navigation, body], body)
 
 
 def choose(layout: Layout, page_type: PageType, trace: Trace | None = None) -> Choice:

@@ -48,9 +48,10 @@ def _discount_boxes(
     mass = [0, *accumulate(map(mul, probabilities, measures.sizes))]
     title_at = -1 if measures.title_at is None else measures.title_at
     dropped_from = len(probabilities)
-    for box in layout.boxes[-2::-1]:
+    suspects = set(filter(boilerplate.may_surround, {box.names for box in layout.boxes}))
+    for box in [box for box in layout.boxes[-2::-1] if box.names in suspects]:
         start, end = box.start, box.end
-        if not box.names or start >= dropped_from or start <= title_at < end or not boilerplate.may_surround(box):
+        if start >= dropped_from or start <= title_at < end:
             continue
         own = mass[end] - mass[start]
         is_doubted = own < min(_MAX_SIDE_BOX_CHANCE * measures.size(start, end), _MAX_SIDE_BOX_SHARE * mass[-1])
