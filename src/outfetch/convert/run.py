@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 from outfetch.convert import gzipped
 from outfetch.convert.characters import GARBLED, is_garbled, with_line_feeds, without_escapes, without_tags
+from outfetch.convert.collector import collector_paused
 from outfetch.convert.detect_type import media_type, not_text, reader_for, type_read_as
 from outfetch.convert.document import FORMATS, Document, Format, with_bounded_outline
 from outfetch.convert.html.blocked_pages import EMPTY_BODY
@@ -52,7 +53,8 @@ def read(
         except NeedsOcr:
             document = call(scope._replace(ocr=True), memory=OCR_MEMORY_BYTES)
     else:
-        document = read_here(*arguments)
+        with collector_paused():
+            document = read_here(*arguments)
     return replace(document, notes=(note, *document.notes)) if note else document
 
 
