@@ -146,6 +146,13 @@ examples(
     **MAIN,
 )
 examples(
+    "CLOSED_MENUS",
+    f"<article>{STORY}<div class='@@'>{paragraphs('newest', 2)}</div>{paragraphs('river', 6)}</article>",
+    {".ui.dropdown": "ui dropdown", ".ui.modal": "ui g-modal-confirm modal", ".dropdown-menu": "dropdown-menu"},
+    lacks="newest",
+    **MAIN,
+)
+examples(
     "RELEASE_LINKS",
     f"<div>{''.join(f'<div><a href=/x/y/{name}.py>{name}.py</a></div>' for name in 'abc')}</div>"
     f"<article>{STORY}</article><aside><div><a href=@@>v4.2</a></div></aside>",

@@ -132,6 +132,10 @@ SIDE_BOXES = Rule(
         "taboola": "Taboola",
     },
 )
+CLOSED_MENUS = Rule(
+    "Selectors of a menu or a dialog that has no role, and that its library's style sheet hides until a click.",
+    {".ui.dropdown": "Semantic UI, Gitea", ".ui.modal": "Semantic UI, Gitea", ".dropdown-menu": "Bootstrap"},
+)
 RELEASE_LINKS = Rule(
     "Selectors of the link to a repository's latest release, which is kept with its list of files.",
     {'a[href*="/releases/tag/"]': "GitHub, Gitea"},

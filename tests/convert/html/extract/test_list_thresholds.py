@@ -3,6 +3,8 @@
 Each rule is given its scores and the page's kind, so fitting the model again moves no test here.
 """
 
+import pytest
+
 from outfetch.convert.html.blocks import Layout
 from outfetch.convert.html.extract.block_stats import Measures
 from outfetch.convert.html.extract.entries import find_lists
@@ -240,3 +242,111 @@ class TestProducts:
     @edge(holds=6, fails=7)
     def test_few_prices_under_a_title_are_its_own(self, n, expected):
         assert has_price_under_title(*measured(HEADLINE + "<p>$12</p>" * n)) is expected
+
+
+def kept(html, subject, score):
+    """The texts that are kept once the lists are settled. `score` gives each text's."""
+    layout, measures = measured(html)
+    scores = list(map(score, measures.texts))
+    keep = [each > 0.3 for each in scores]
+    settle_lists(keep, lists_in(layout, measures), scores, layout, measures, subject)
+    return " ".join(each for is_kept, each in zip(keep, measures.texts, strict=True) if is_kept)
+
+
+def cards(count, opening="Probe", size=40, name="card"):
+    rows = [
+        f"<div class={name}><h3>{link(each, size, opening)}</h3><div>{each} May</div></div>" for each in range(count)
+    ]
+    return f"<div class=grid>{''.join(rows)}</div>"
+
+
+INDEX = UNKNOWN._replace(is_index=True, may_be_index=True)
+FRONT_PAGE = INDEX._replace(is_front_page=True)
+
+
+class TestListsThatTheModelMisses:
+    def test_a_list_after_the_title_of_an_index_needs_no_score(self):
+        assert probe_stays(f"{HEADLINE}{cards(6, 'Entry', name='post')}<hr><div>{probes(5)}</div>", INDEX, 0)
+
+    @pytest.mark.parametrize(("name", "expected"), [("card", True), ("offer", False)])
+    @pytest.mark.parametrize("count", [1, 2])
+    def test_too_few_cards_for_a_run_are_kept_if_they_look_like_the_entries(self, count, name, expected):
+        html = f"{HEADLINE}<section>{cards(count, name=name)}</section>{cards(6, 'Entry')}"
+        content = kept(html, INDEX, lambda each: 0.9 * each.startswith("Entry"))
+        assert (content.count("Probe"), content.count("May")) == (count * expected, 6 + count * expected)
+
+    @pytest.mark.parametrize(("between", "score", "expected"), [(7, 0.16, True), (8, 0.16, False), (7, 0.14, False)])
+    def test_short_links_right_under_the_title_of_an_index_are_its_parts(self, between, score, expected):
+        assert probe_stays(f"{HEADLINE}{lines(between)}{probes(5, 12)}{cards(6, 'Entry')}", INDEX, score) is expected
+
+    @pytest.mark.parametrize(("after", "expected"), [(cards(6, "Last"), True), ("", False)], ids=["between", "after"])
+    def test_a_labelled_list_between_main_lists_is_a_section(self, after, expected):
+        html = f"{HEADLINE}{cards(6, 'Entry')}<h2>More from the coast</h2>{probes(5)}{after}"
+        assert probe_stays(html, INDEX, 0) is expected
+
+    def test_the_lines_of_one_link_stay_together(self):
+        issue = f"<a href=/issue><div>Probe</div><p>{text('Long', 2000)}</p></a>"
+        assert probe_stays(f"{HEADLINE}{cards(6, 'Entry')}<section>{issue}</section>", INDEX, 0)
+
+    @pytest.mark.parametrize(
+        ("item", "expected"),
+        [
+            ("<a href=/{0}><div>Probe {0}</div><div>{0} trails</div></a>", True),
+            ("<a href=/{0}><img src=a.png><div>Probe {0}</div></a>", True),
+            ("<a href=/{0}.jpg><img src=a.png><div>Probe {0}</div></a>", False),
+            ("<a href=/{0}><div>Probe {0}</div></a>", False),
+        ],
+    )
+    def test_short_cards_are_no_menu(self, item, expected):
+        assert probe_stays(HEADLINE + items(item.format, 6), INDEX, 0.1) is expected
+
+    @pytest.mark.parametrize(("subject", "expected"), [(FRONT_PAGE, True), (INDEX, False)])
+    def test_a_front_page_keeps_its_side_lists(self, subject, expected):
+        assert probe_stays(f"{HEADLINE}{cards(9, 'Entry')}<aside>{probes(5)}</aside>", subject, 0.1) is expected
+
+    @edge(holds=5, fails=4)
+    def test_several_entries_in_a_side_box_are_the_content_of_a_page_with_no_text(self, n, expected):
+        labels = lines(30)
+        assert probe_stays(f"{HEADLINE}<div>{labels}</div><aside>{probes(n)}</aside>", UNKNOWN, 0.1) is expected
+
+    @edge(holds=10, fails=9)
+    def test_many_headlines_under_an_introduction_are_an_archive(self, n, expected):
+        assert ("Probe" in kept(STORY + cards(n, size=70), UNKNOWN, lambda each: len(each) > 400)) is expected
+
+    @edge(holds=45, fails=44)
+    def test_an_archive_is_half_the_size_of_its_introduction(self, n, expected):
+        assert ("Probe" in kept(STORY + cards(10, size=n), UNKNOWN, lambda each: len(each) > 400)) is expected
+
+    @pytest.mark.parametrize(
+        ("introduction", "entry", "expected"),
+        [(100, 101, True), (100, 100, False), (299, 150, True), (300, 150, False)],
+    )
+    def test_a_dated_page_that_is_little_but_sure_lists_is_an_index(self, introduction, entry, expected):
+        opening = f"<div>{HEADLINE}<p>{text('First', introduction)}</p></div>"
+        main = items(lambda number: link(number, entry), 10)
+        html = f"{opening}<div>{probes(5, 80)}</div><hr>{main}"
+        assert probe_stays(html, ITEM._replace(may_be_index=True), 0.1) is expected
+
+
+class TestTeasersBesideABriefArticle:
+    @pytest.mark.parametrize(
+        ("home", "other", "size", "expected"),
+        [
+            ("news.example.com", "auto.example.com", 250, False),
+            ("news.example.com", "auto.example.com", 251, True),
+            ("news.example.com.cn", "example.com.cn", 40, False),
+            ("news.example.com.cn", "other.com.cn", 40, True),
+        ],
+    )
+    def test_headlines_from_the_other_hosts_of_its_site_go(self, home, other, size, expected):
+        html = STORY + probes(size=size).replace("href=", f"href=https://{other}")
+        assert probe_stays(html, ITEM._replace(host=home), 0.4) is expected
+
+    def test_a_side_list_goes_from_an_article_with_no_text(self):
+        html = f"{HEADLINE}<div>{lines(30)}</div><aside>{probes()}</aside>"
+        assert not probe_stays(html, ITEM, 0.9)
+
+    @pytest.mark.parametrize(("size", "score", "expected"), [(99, 0.5, False), (100, 0.5, True), (99, 0.51, True)])
+    def test_doubted_teasers_go_from_the_box_of_a_text_half_their_size(self, size, score, expected):
+        html = f"{HEADLINE}<div><p>{text('First', size)}</p>{probes(5)}</div>"
+        assert probe_stays(html, ITEM, score) is expected

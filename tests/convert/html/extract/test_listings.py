@@ -200,3 +200,27 @@ def test_explain_names_the_list():
     read_html(html, "https://example.com/b/boats", "markdown", trace=trace)
     assert trace.page_type == "listing"
     assert (True, "list") in {(each.kept, each.step) for each in trace.decisions()}
+
+
+def test_a_column_of_names_for_narrow_screens_is_not_repeated():
+    links = [f"<a href=/ana/tides/blob/{name}>{name}</a>" for name in ("tide.py", "gauge.py", "buoy.py", "README.md")]
+    rows = "".join(f"<tr><td colspan=2>{link}<td>{link}<td>Start" for link in links)
+    table = f"<table><tr><th colspan=2>Name<th>Name<th>Message{rows}</table>"
+    content = read(f"<title>tides</title>{HEAD}{MENU}{table}{RULES}", "https://example.com/ana/tides").content
+    assert (
+        "| Name | Message |\n| --- | --- |\n| [tide.py](https://example.com/ana/tides/blob/tide.py) | Start |"
+        in content
+    )
+
+
+def test_a_list_loses_its_closed_menus_but_not_those_in_its_rows():
+    def menu(label, path):
+        options = "".join(f"<li><a href=/{path}/{n}>{label} of the harbour, number {n}</a>" for n in range(4))
+        return f"<div class='ui dropdown'><ul>{options}</ul></div>"
+
+    table = f"<table role=presentation><tr><td>{entries('cards')}<td>{menu('Archive', 'zip')}</table>"
+    content = read(
+        f"<title>Boats</title>{HEAD}<h1>Boats</h1>{menu('Filter', 'f')}{table}", "https://example.com/"
+    ).content
+    assert missing(content) == []
+    assert (content.count("Filter"), content.count("Archive")) == (0, 4)

@@ -1,17 +1,26 @@
 """Keep the short blocks that matter most. The model was fitted on word counts, so it undervalues them.
 
-They are the title, the lead under it, a price, a table of data, and the heading or question over a kept text.
+They are the title, the lead under it, a document's number, a price, a table of data, a listing's file name, and the
+heading or question over a kept text.
 """
+
+import re
+from itertools import compress
 
 from outfetch.convert.html.blocks import Block, Box, Layout
 from outfetch.convert.html.extract import boilerplate
 from outfetch.convert.html.extract.block_stats import NO_HEADING, Measures
+from outfetch.convert.html.extract.file_lists import starts_with_file_name
 from outfetch.convert.html.extract.products import PRICE
 
 _TERM_TAGS = frozenset(("dt", "summary", "legend", "caption"))
+# An official Chinese document is cited by this, as in 国发〔2025〕7号.
+_DOCUMENT_NUMBER = re.compile(r"[〔\[【]\d{4}[〕\]】] ?第?\d{1,4} ?[号號]")
 _BLOCKS_NEAR_TITLE = 40
 _MAX_PRICE_SIZE = 60
+_BLOCKS_OVER_TITLE = 12
 _MAX_PRICES = 2
+_BLOCKS_OVER_LISTING = 3
 _MIN_LIST_ITEMS = 3
 # A block scored under this is not brought back: the model is sure, or a rule has set its score to zero.
 _POSSIBLE = 0.02
@@ -22,9 +31,30 @@ def keep_essentials(keep: list[bool], probabilities: list[float], layout: Layout
     for index in range(title_at or 0, len(keep)):
         if measures.prose[index] and not layout.blocks[index].nodes and probabilities[index] > _POSSIBLE:
             keep[index] = True
+    _keep_lone_rows(keep, layout)
+    _keep_file_names(keep, layout, measures)
     if title_at is not None:
         _keep_opening(title_at, keep, probabilities, layout, measures)
     _keep_headings(keep, layout, measures)
+
+
+def _keep_lone_rows(keep: list[bool], layout: Layout) -> None:
+    """One row cannot be told from layout, except by having the classes of a table of data that is kept."""
+    tables = {block.box.names for block in compress(layout.blocks, keep) if block.box.tag == "table"} - {""}
+    for box in layout.boxes if tables else ():
+        if box.tag == "table" and box.names in tables and len(box.element.select("tr")) == 1:
+            keep[box.start : box.end] = [True] * (box.end - box.start)
+
+
+def _keep_file_names(keep: list[bool], layout: Layout, measures: Measures) -> None:
+    """The file that a listing or a diff is from is named over it, with perhaps a few buttons between."""
+    for at in [at for at in compress(range(len(keep)), keep) if layout.blocks[at].box.tag == "pre"]:
+        for index in reversed(range(max(at - _BLOCKS_OVER_LISTING, 0), at)):
+            if keep[index]:
+                break
+            if not measures.prose[index] and starts_with_file_name(measures.texts[index].split()[-1].split("/")[-1]):
+                keep[index] = True
+                break
 
 
 def _keep_opening(
@@ -49,6 +79,8 @@ def _keep_opening(
             keep[items.start : items.end] = [True] * (items.end - items.start)
         elif measures.prose[index] or (index == title_at + 1 and measures.levels[index] < NO_HEADING):
             keep[index] = True
+    for index in range(max(title_at - _BLOCKS_OVER_TITLE, 0), text_at) if text_at else ():
+        keep[index] |= not measures.link_shares[index] and bool(_DOCUMENT_NUMBER.search(measures.texts[index]))
 
 
 def _is_in_boilerplate(box: Box, title_at: int, measures: Measures) -> bool:

@@ -46,7 +46,14 @@ _LABEL = re.compile(
 _SMALL_PRINT = re.compile(
     r"^(?:copyright )?©|all rights reserved|版[权權]所有|icp[备证]|uses? cookies|accept (?:all )?cookies|使用 ?cookie"
 )
+# Chinese sites end an article with these, inside its box: the editor, a disclaimer, the next article, a code to scan.
+_CLOSING_LINE = re.compile(
+    r"\W{0,2}(?:(?:责任|責任|本文|值班)?(?:编辑|編輯|责编|責編) ?[:：].{0,24}$|[上下]一[篇条則][:： ]"
+    r"|.{0,4}[声聲]明\W.{0,200}(?:本站|本[网網]|平[台臺]|不代表|[转轉][载載])|.{0,4}(?:扫一扫|[扫掃]描?.{0,2}二[维維][码碼]).{0,20}$"
+    r"|Notice: The content above)"
+)
 _CONTROLS = frozenset(("[ edit ]", "[edit]", "edit", "copy", "copy code", "read more", "show more", "advertisement"))
+_CONTROLS |= {"编辑", "編輯", "复制", "复制代码", "展开", "收起", "展开全文", "阅读全文", "查看更多", "广告", "廣告"}
 # Alone in a block, these are icons, or the zero-width filler of a site builder's empty paragraph.
 _ORNAMENTS = " ←↑→↓↗►▶▼›»\u200b\u200c\u200d"
 _MAX_SMALL_PRINT_CHARS = 300
@@ -93,6 +100,10 @@ def is_label(text: str) -> bool:
 
 def is_small_print(text: str) -> bool:
     return len(text) < _MAX_SMALL_PRINT_CHARS and bool(_SMALL_PRINT.search(text.lower()))
+
+
+def is_closing_line(text: str) -> bool:
+    return len(text) < _MAX_SMALL_PRINT_CHARS and bool(_CLOSING_LINE.match(text))
 
 
 def is_control(text: str) -> bool:

@@ -1,4 +1,4 @@
-"""Drop what says nothing in a kept region: buttons, icons, second copies, and a last heading with no text."""
+"""Drop what says nothing in a kept region: buttons, icons, copies, closing lines, and a last heading with no text."""
 
 from itertools import compress
 
@@ -11,6 +11,7 @@ _MAX_CONTROL_SIZE = 13
 _MIN_DUPLICATE_SIZE = 60
 # A page often holds a passage twice, for wide screens and for narrow ones. Text that repeats more often is meant to.
 _MAX_COPIES = 3
+_CLOSING_BLOCKS = 8
 
 
 def drop_leftovers(keep: list[bool], layout: Layout, measures: Measures) -> None:
@@ -31,6 +32,13 @@ def drop_leftovers(keep: list[bool], layout: Layout, measures: Measures) -> None
         for index in copies if len(copies) < _MAX_COPIES else ():
             # Reference pages repeat themselves on purpose, in listings and in the entries of one list.
             keep[index] = not blocks[index].nodes or _is_parallel(blocks[first].box, blocks[index].box)
+
+
+def drop_closing_lines(keep: list[bool], layout: Layout) -> None:
+    """For an article, once its teasers are gone."""
+    for index in list(compress(range(len(keep)), keep))[1:][-_CLOSING_BLOCKS:]:
+        block = layout.blocks[index]
+        keep[index] = not (block.nodes and boilerplate.is_closing_line(block.text))
 
 
 def _is_parallel(one: Box, other: Box) -> bool:

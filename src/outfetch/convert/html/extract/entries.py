@@ -25,6 +25,8 @@ LABEL_SIZE = 24
 MIN_TITLE_LINK_SHARE = 0.3
 _ROWS_SAMPLED = 30
 _MIN_INLINE_LIST_CHARS = 200
+# A gallery's links lead to larger pictures, not to pages.
+_PICTURES = (".jpg", ".jpeg", ".png", ".webp")
 
 
 class Entry(NamedTuple):
@@ -121,7 +123,18 @@ def _from_run(run: Run, layout: Layout, measures: Measures) -> EntryList | None:
     is_short = (
         size < len(blocks) * LABEL_SIZE and sum([sizes[each.title] for each in entries]) < len(entries) * LABEL_SIZE
     )
-    return EntryList(run.parent, entries, blocks, size, is_short and measures.link_share(run.start, run.end) > 0.9)
+    is_bare = is_short and measures.link_share(run.start, run.end) > 0.9 and not _are_cards(entries, layout)
+    return EntryList(run.parent, entries, blocks, size, is_bare)
+
+
+def _are_cards(entries: list[Entry], layout: Layout) -> bool:
+    """Whether each is one link around several parts, such as a name and a price, or a picture and its caption."""
+    cards = 0
+    for entry in entries:
+        lines = [block.box.link for block in layout.blocks[entry.start : entry.end]].count(entry.link)
+        is_tile = lines == 1 and entry.link.select_one("img") is not None and not entry.href.endswith(_PICTURES)
+        cards += lines > 1 or is_tile
+    return cards > len(entries) * MOST
 
 
 def _within_block(index: int, block: Block, measures: Measures) -> EntryList | None:

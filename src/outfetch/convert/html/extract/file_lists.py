@@ -1,10 +1,13 @@
 """Recognise a list of files, which is content wherever it stands, and find the release that a repository names."""
 
 import re
+from itertools import islice
 from urllib.parse import unquote
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.blocks import Layout
+from outfetch.convert.html.dom import Element
+from outfetch.convert.html.dom_helpers import elements
 from outfetch.convert.html.extract.block_stats import Measures
 from outfetch.convert.html.extract.entries import LABEL_SIZE, MOST, EntryList, link_in
 from outfetch.convert.html.extract.subject import host_of
@@ -31,6 +34,14 @@ def is_file_list(each: EntryList) -> bool:
         if number - len(names) > max(len(each.entries) * (1 - MOST), 1):
             return False
     return any(map(starts_with_file_name, names))
+
+
+def drop_repeated_names(table: Element) -> None:
+    """A table of files may have its first column twice, for narrow screens and for wide ones."""
+    rows = [list(islice(elements(row), 2)) for row in table.select("tr")]
+    copies = [row[0] for row in rows if len(row) == 2 and row[0].text.split() == row[1].text.split() != []]
+    for cell in copies if len(copies) > len(rows) * MOST else ():
+        cell.extract()
 
 
 def keep_release(keep: list[bool], layout: Layout, measures: Measures) -> None:

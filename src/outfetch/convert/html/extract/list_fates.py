@@ -16,16 +16,22 @@ from outfetch.convert.html.extract.entries import (
     Entry,
     EntryList,
 )
-from outfetch.convert.html.extract.subject import Subject, host_of
+from outfetch.convert.html.extract.subject import Subject, host_of, site_of
 
 _SURE = 0.5
+_UNLIKELY = 0.15
 _POSSIBLE = 0.03
+BLOCKS_UNDER_TITLE = 8
 _BODY_SHARE = 0.7
 # A longer entry is a section of a round-up, which the article is made of.
 _MAX_TEASER_SIZE = 450
+_MAX_HEADLINE_SIZE = 250
 # A list is one of the page's main ones if it is this large, beside the largest.
 _MAIN_SHARE = 0.25
 _MANY_ENTRIES = 10
+_SEVERAL_ENTRIES = 5
+_INDEX_TO_TEXT = 5
+_MIN_INDEX_SIZE = 1000
 
 
 class Fate(Enum):
@@ -63,12 +69,22 @@ class Fates:
             self._text = text = [0] * len(text)  # A board's rules or a site's description, beside its listing.
         self._body = range(body.start, body.end) if text[-1] else range(0)
         self._aside = {each.start for each in lists if self._is_aside(each.parent, title_at)}
-        if subject.may_be_index and all(each.is_bare or each.start in self._aside for each in lists):
+        if subject.is_item and subject.may_be_index and not subject.is_product:
+            # A category may have a date and a number too. Then it is little but lists that the model is sure of.
+            sure = [each for each in lists if each.start not in self._aside and self._title_probability(each) > _SURE]
+            if sum([each.size for each in sure]) > max(text[-1] * _INDEX_TO_TEXT, _MIN_INDEX_SIZE):
+                self._subject = subject = subject._replace(is_item=False, is_index=True)
+        main = [each.start for each in lists if not each.is_bare and each.start not in self._aside]
+        if subject.is_front_page and main:
+            # A front page is all columns. Its "most read" lists stories as the others do.
+            self._aside = {start for start in self._aside if start < main[0]}
+        elif not main and (subject.may_be_index or not (subject.is_item or text[-1])):
             # An index has a list somewhere, so the name of the box around a long one is taken to mislead.
+            least = _MANY_ENTRIES if text[-1] else _SEVERAL_ENTRIES
             self._aside -= {
                 each.start
                 for each in lists
-                if each.start > title_at and len(each.entries) >= _MANY_ENTRIES and each.size > text[-1]
+                if each.start > title_at and len(each.entries) >= least and each.size > text[-1]
             }
         # The rows of a grid and the sections of a front page are lists of one kind, and are weighed together.
         self._kinds = {each.start: _kind(each, layout) for each in lists}
@@ -85,19 +101,30 @@ class Fates:
         in_body = each.start in self._body and each.end - 1 in self._body
         if self._subject.is_item and each.start <= self._title_at < each.end:
             return None
-        if self._subject.is_item and not in_body and self._are_teasers(each):
+        if self._subject.is_item and (not in_body or self._outweighs_text(each)) and self._are_teasers(each):
             is_end = self._text[each.start] == self._text[-1] and each.start >= self._body.stop
             is_story = not self._subject.is_product and not self._subject.may_be_index
             return Fate.END if is_end and is_story and each.start not in self._article else Fate.DROP
         is_voted = sum([any(self._keep[entry.start : entry.end]) for entry in each.entries]) * 2 >= len(each.entries)
-        if each.is_bare or each.start in self._aside:
-            return None
+        if each.start in self._aside:
+            # An article of pictures has no text for teasers to follow, and leaves the model little else to vote for.
+            is_article = self._subject.is_item and not self._subject.may_be_index
+            return Fate.DROP if is_article and not self._text[-1] else None
+        if self._are_subcategories(each):
+            return Fate.CONTENT
+        if each.is_bare:
+            return Fate.COMPLETE if is_voted and self._subject.is_index else None
         if self._is_main(each, is_voted):
             return Fate.CONTENT
         if is_voted:
             return Fate.COMPLETE
         has_text = any(self._keep[index] and self._measures.prose[index] for index in each.blocks)
         return None if in_body or has_text else Fate.DROP
+
+    def _outweighs_text(self, each: EntryList) -> bool:
+        """The box around a brief text may hold its teasers too. They follow all of it, and the model doubts them."""
+        text = self._text[-1]
+        return self._text[each.start] == text and each.size > text * 2 and self._title_probability(each) <= _SURE
 
     def _are_teasers(self, each: EntryList) -> bool:
         """Whether they follow the page's own text, and lead to other pages of its site."""
@@ -110,9 +137,18 @@ class Fates:
         may_be_content = subject.may_be_index or each.start in self._article
         if may_be_content and self._title_probability(each) > _SURE and not self._is_labelled(each):
             return False
-        hosts = [host_of(entry.href) for entry in each.entries]
-        is_local = not subject.host or sum([host in ("", subject.host) for host in hosts]) > count * MOST
+        hosts, home = [host_of(entry.href) for entry in each.entries], subject.host
+        # A portal has a host for each section. But a site's blog may review what its main host offers, at more length.
+        if each.size <= count * _MAX_HEADLINE_SIZE:
+            hosts, home = list(map(site_of, hosts)), site_of(home)
+        is_local = not home or hosts.count("") + hosts.count(home) > count * MOST
         return is_local and not self._leads_below(each)
+
+    def _are_subcategories(self, each: EntryList) -> bool:
+        """Whether it stands right under the title of an index, where a category names its parts."""
+        is_index = self._subject.is_index and not self._subject.is_front_page and self._measures.title_at is not None
+        is_under_title = 0 < each.start - self._title_at <= BLOCKS_UNDER_TITLE
+        return is_index and is_under_title and self._title_probability(each) > _UNLIKELY
 
     def _is_main(self, each: EntryList, is_voted: bool) -> bool:
         """Whether it is what the page is there to show. `is_voted` says that the model kept most of its entries."""
@@ -126,7 +162,9 @@ class Fates:
             return True
         if subject.is_item and (text or not (is_voted or subject.may_be_index)):
             return False
-        is_possible = is_voted or self._title_probability(each) > _POSSIBLE
+        # After the title of an index, a list needs no word from the model, which knows few kinds of index.
+        is_expected = subject.is_index and each.start > self._title_at
+        is_possible = is_voted or is_expected or self._title_probability(each) > _POSSIBLE
         if subject.is_front_page and self._total * 3 <= text:
             return False  # A company's home page, which says more than it links to.
         if subject.is_front_page and is_possible:
@@ -134,11 +172,20 @@ class Fates:
         # "Latest news" stands over a few teasers, and also over all that an index lists.
         is_labelled = self._is_labelled(each) and len(each.entries) < _MANY_ENTRIES * 2
         is_long = subject.may_be_index and self._counts[kind] >= _MANY_ENTRIES and not is_labelled
+        if self._is_archive(each) and not is_labelled:
+            return True
         if not (subject.is_index or self._total > text or is_long):
             return False
         if is_voted or (size == self._largest and (is_possible or subject.may_be_index or not text)):
             return True
         return is_large and is_possible and each.end > self._title_at and not is_labelled
+
+    def _is_archive(self, each: EntryList) -> bool:
+        """Whether it is many headlines under a short introduction, on a page with no sign of being an article."""
+        levels = self._measures.levels
+        if self._subject.is_item or len(each.entries) < _MANY_ENTRIES or each.size * 2 < self._text[-1]:
+            return False
+        return each.start > self._title_at and all(levels[entry.title] < NO_HEADING for entry in each.entries)
 
     def _is_labelled(self, each: EntryList) -> bool:
         return any(map(boilerplate.is_label, self._measures.texts[max(each.start - 2, 0) : each.start]))

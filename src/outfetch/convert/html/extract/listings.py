@@ -13,15 +13,23 @@ from outfetch.convert.html.extract.entries import (
     common_texts,
     find_lists,
 )
-from outfetch.convert.html.extract.file_lists import is_file_list, keep_release, starts_with_file_name
-from outfetch.convert.html.extract.list_fates import Fate, Fates
+from outfetch.convert.html.extract.file_lists import (
+    drop_repeated_names,
+    is_file_list,
+    keep_release,
+    starts_with_file_name,
+)
+from outfetch.convert.html.extract.list_fates import BLOCKS_UNDER_TITLE, Fate, Fates
 from outfetch.convert.html.extract.lone_entries import keep_lone_entries
+from outfetch.convert.html.extract.strays import keep_strays
 from outfetch.convert.html.extract.subject import Subject
 
 _CERTAIN = 0.8
 
 
-def page_lists(keep: list[bool], layout: Layout, measures: Measures, subject: Subject) -> list[EntryList]:
+def page_lists(
+    keep: list[bool], closed: list[int], layout: Layout, measures: Measures, subject: Subject
+) -> list[EntryList]:
     """The lists whose fate is open. Menus are not searched, nor what the model dropped beside an article."""
     shares, sizes, texts, blocks = measures.link_shares, measures.sizes, measures.texts, layout.blocks
     links = [index for index, share in enumerate(shares) if share > MIN_TITLE_LINK_SHARE]
@@ -32,11 +40,14 @@ def page_lists(keep: list[bool], layout: Layout, measures: Measures, subject: Su
     else:
         wanted = {index for index in links if sizes[index] >= LABEL_SIZE or min(shares[index : index + 2]) < 0.9}
         wanted.update(headings)
+    if subject.may_be_index and (title_at := measures.title_at) is not None:
+        wanted.update([index for index in links if 0 < index - title_at <= BLOCKS_UNDER_TITLE])
     for at, index in enumerate(links):
         if not blocks[index].nodes:
             wanted.add(index)
         elif starts_with_file_name(texts[index]):
             wanted.update(links[max(at - 3, 0) : at + 4])  # Its neighbours may be folders, whose names tell nothing.
+    wanted.difference_update(closed)
     return find_lists(layout, measures, wanted) if wanted else []
 
 
@@ -53,11 +64,18 @@ def settle_lists(
     starts = {each.start for each in files}
     lists = [each for each in lists if each.start not in starts]
     fates = list(map(Fates(keep, lists, probabilities, layout, measures, subject).of, lists)) if lists else []
+    if subject.is_index and Fate.CONTENT in fates:
+        # Between an index's main lists, one under "More from..." is another section of it.
+        first, end = fates.index(Fate.CONTENT), len(fates) - fates[::-1].index(Fate.CONTENT)
+        fates[first:end] = [Fate.CONTENT if fate is Fate.DROP else fate for fate in fates[first:end]]
     for each, fate in zip(lists, fates, strict=True):
         if fate in (Fate.DROP, Fate.END):
             _drop(each, keep, measures)
         elif fate:
             _keep(each, keep, layout, measures, with_details=fate is Fate.CONTENT)
+    if Fate.CONTENT in fates:
+        shown = [each for each, fate in zip(lists, fates, strict=True) if fate is Fate.CONTENT]
+        keep_strays(keep, shown, lists, layout, measures)
     if Fate.END in fates:
         for index in range(lists[fates.index(Fate.END)].start, len(keep)):
             # Ingredients, code and figures are an article's own, though they are no prose.
@@ -65,6 +83,8 @@ def settle_lists(
             keep[index] &= is_data and measures.link_shares[index] < MIN_TITLE_LINK_SHARE
     for each in files:
         _keep(each, keep, layout, measures, with_details=True)
+        if not layout.blocks[each.start].nodes:
+            drop_repeated_names(each.parent.element)
     if files:
         keep_release(keep, layout, measures)
     if not subject.is_item or not any(compress(measures.prose, keep)):

@@ -96,7 +96,7 @@ def _like_groups(siblings: list[Box], layout: Layout) -> list[list[int]]:
         markup = _markup(tag, box.names)
         if blocks[box.start].box is not box or box.end - box.start > 1:
             inner = [block.box for block in blocks[box.start : min(box.end, box.start + _BLOCKS_COMPARED)]]
-            markup = markup.union([_kind(each.tag, each.names) for each in inner])
+            markup = markup.union([box_kind(each.tag, each.names) for each in inner])
         for other_tag, other, members in groups[: -_GROUPS_COMPARED - 1 : -1]:
             if tag == other_tag and (markup is other or len(markup & other) * 4 >= len(markup) + len(other)):
                 members.append(index)
@@ -114,10 +114,10 @@ def _stops(group: list[int], siblings: list[Box]) -> list[int] | None:
     stops = [min(other, one + _MAX_SIBLINGS_IN_RECORD) for one, other in pairwise(group)]
     # Nothing marks the end of the last record, so it takes what the others have, and no more of it.
     spans = list(zip(group, stops, strict=False))
-    kinds = {_kind(box.tag, box.names) for first, stop in spans for box in siblings[first + 1 : stop]}
+    kinds = {box_kind(box.tag, box.names) for first, stop in spans for box in siblings[first + 1 : stop]}
     limit = min(len(siblings), group[-1] + max(stop - first for first, stop in spans))
     stop = group[-1] + 1
-    while stop < limit and _kind(siblings[stop].tag, siblings[stop].names) in kinds:
+    while stop < limit and box_kind(siblings[stop].tag, siblings[stop].names) in kinds:
         stop += 1
     # Two like boxes with something between them are a pattern only if the second is followed in the same way.
     if len(group) == 2 and stop == group[-1] + 1 and siblings[group[0]].tag not in _OPENING_TAGS:
@@ -132,6 +132,6 @@ def _markup(tag: str, names: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=1024)
-def _kind(tag: str, names: str) -> str:
+def box_kind(tag: str, names: str) -> str:
     """A box's tag and first class."""
     return f"{tag}.{''.join(names.partition('#')[0].split()[:1]).translate(_WITHOUT_DIGITS)}"

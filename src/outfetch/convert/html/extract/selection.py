@@ -8,7 +8,7 @@ from outfetch.convert.html.blocks import Byline, Layout
 from outfetch.convert.html.dom import Element
 from outfetch.convert.html.extract.always_keep import keep_essentials
 from outfetch.convert.html.extract.block_stats import Measures
-from outfetch.convert.html.extract.cleanup import drop_leftovers
+from outfetch.convert.html.extract.cleanup import drop_closing_lines, drop_leftovers
 from outfetch.convert.html.extract.features import describe, page_kinds
 from outfetch.convert.html.extract.landmarks import remove_navigation, trusted_main
 from outfetch.convert.html.extract.listings import page_lists, settle_lists
@@ -18,7 +18,7 @@ from outfetch.convert.html.extract.page_type import PageType
 from outfetch.convert.html.extract.posts.thread import find_thread
 from outfetch.convert.html.extract.products import declared_facts, keep_product
 from outfetch.convert.html.extract.regions import whole_regions
-from outfetch.convert.html.extract.sidebars import discount_surroundings
+from outfetch.convert.html.extract.sidebars import closed_menus, discount_surroundings
 from outfetch.convert.html.extract.subject import Subject, find_subject
 from outfetch.convert.html.trace import Trace
 
@@ -100,8 +100,9 @@ def decide(
     trace: Trace | None = None,
 ) -> Choice:
     """Turn the model's `probabilities` into a choice, by the rules in their order."""
-    least = _best_threshold(probabilities, measures.sizes) - _BENEFIT_OF_DOUBT
-    lowered = discount_surroundings(probabilities, layout, measures, is_thread=bool(page_type.is_thread))
+    closed = closed_menus(layout, measures)
+    lowered = discount_surroundings(probabilities, closed, layout, measures, is_thread=bool(page_type.is_thread))
+    least = _best_threshold(lowered, measures.sizes) - _BENEFIT_OF_DOUBT
     votes = [probability >= least for probability in lowered]
     is_small = len(probabilities) <= _FEW_BLOCKS or measures.offsets[-1] <= _SMALL_PAGE_SIZE
     keep = whole_regions(votes, lowered, layout, measures, whole_page=is_small)
@@ -123,11 +124,17 @@ def decide(
             trace.page_type = "thread"
             trace.marked(thread.keep, "thread")
         return Choice(*thread)
-    lists = page_lists(keep, layout, measures, subject)
+    lists = page_lists(keep, closed, layout, measures, subject)
     is_listing = settle_lists(keep, lists, probabilities, layout, measures, subject)
     if trace:
         trace.page_type = "product" if subject.is_product else "listing" if is_listing else "general"
         trace.marked(keep, "list", dropped_by="teasers")
+    for index in closed:  # A region or a list around them may have brought them back.
+        keep[index] = False
+    if subject.is_item and not subject.is_product and not is_listing:
+        drop_closing_lines(keep, layout)
+    if trace:
+        trace.marked(keep, "cleanup")
     facts = keep_product(keep, page_type.about.product, lists, layout, measures) if subject.is_product else ""
     if trace:
         trace.marked(keep, "product")

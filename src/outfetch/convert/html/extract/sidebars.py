@@ -7,6 +7,7 @@ the threshold keeps half of each. These rules need no words, and they decide for
 from itertools import accumulate, chain
 from operator import mul
 
+from outfetch.convert.html import site_markup
 from outfetch.convert.html.blocks import Layout
 from outfetch.convert.html.extract import boilerplate
 from outfetch.convert.html.extract.block_stats import Measures
@@ -25,13 +26,27 @@ _MIN_COMMENTS_BLOCKS = 4
 _MAX_LINKS_TO_PROSE = 2
 
 
+def closed_menus(layout: Layout, measures: Measures) -> list[int]:
+    """The blocks of menus and dialogs that open on a click. One in a table's cell may hold that row's downloads."""
+    title_at = -1 if measures.title_at is None else measures.title_at
+    return [
+        index
+        for box in layout.boxes
+        if ("dropdown" in box.names or "modal" in box.names) and not box.start <= title_at < box.end
+        if box.element.matches(site_markup.CLOSED_MENUS.selector) and not box.element.closest("td")
+        for index in range(box.start, box.end)
+    ]
+
+
 def discount_surroundings(
-    probabilities: list[float], layout: Layout, measures: Measures, *, is_thread: bool
+    probabilities: list[float], closed: list[int], layout: Layout, measures: Measures, *, is_thread: bool
 ) -> list[float]:
-    """The chances, lowered for side boxes, for comments, and for the lines of links around an article."""
+    """The chances, lowered for `closed` menus, side boxes, comments, and the lines of links around an article."""
     prose = [0, *accumulate(map(mul, probabilities, measures.prose))]
     is_article = measures.longest_text >= max(_MIN_ARTICLE_SIZE, _MIN_ARTICLE_SHARE * prose[-1])
     lowered = probabilities.copy()
+    for index in closed:
+        lowered[index] = 0.0
     _discount_boxes(lowered, prose, layout, measures, is_thread)
     if measures.title_is_sure and measures.levels[measures.title_at or 0] == 1:
         for index in range(measures.title_at or 0):

@@ -17,6 +17,7 @@ _ID_QUERY = re.compile(r"(?:^|&)(?:p|[a-z_]{0,8}id)=\d+(?:&|$)")
 _ITEM_PATH = re.compile(r"\d{5}|(?:-[^-/]++){4}$")
 _PRODUCT_PATH = re.compile(r"/(?:dp|p|pdp|itm|item|products?|produkte?|produits?|productos?|goods)/[^/]")
 _LIST_TYPES = frozenset(("schema:CollectionPage", "schema:ItemList", "schema:SearchResultsPage"))
+_SECOND_LEVELS = frozenset(("ac", "co", "com", "edu", "go", "gov", "ne", "net", "or", "org"))
 _LIKELY = 0.5
 _POSSIBLE = 0.15
 # A headline is a sentence, where an index is named in a few words.
@@ -90,6 +91,13 @@ def _headline_signs(layout: Layout, measures: Measures) -> int:
     if not any(measures.prose[at + 1 : at + _BLOCKS_BEFORE_TEXT]):
         return 0
     return (measures.sizes[at] >= _MIN_HEADLINE_SIZE) + (layout.blocks[at].box.element.closest("article") is not None)
+
+
+def site_of(host: str) -> str:
+    """The domain that a host shares with the site's other sections: auto.example.com.cn gives example.com.cn."""
+    labels = host.split(".")
+    is_national = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
+    return ".".join(labels[-3 if is_national else -2 :])
 
 
 def host_of(href: str) -> str:
