@@ -3,8 +3,8 @@
     python -m benchmarks.extraction wcxb-dev.jsonl.xz multilingual-dev.jsonl.xz records-dev.jsonl.xz
 
 Each page is read by a model that was fitted without the page's site, so a run first fits one for each fold.
-Pages whose label is empty are left out. No model is fitted on magic-html, and no rule was tuned on its sites in the
-last fold, which have a column of their own.
+Pages whose label is empty are left out. The last fold has a column of its own, so that its sites can be kept from
+whoever tunes the rules.
 """
 
 import gc
@@ -47,8 +47,8 @@ def main() -> None:
     parser.add_argument("--peer-every", type=int, default=4, metavar="N", help="run trafilatura on every Nth page")
     given = parser.parse_args()
     samples = [sample for sample in load(given.pages, given.multilingual) if sample.main_content]
-    models = fold_models(samples, given.folds)
     samples += magic_articles(given.records)
+    models = fold_models(samples, given.folds)
     # Neither extractor should pay for the collector's walks through the data set.
     gc.collect()
     gc.freeze()

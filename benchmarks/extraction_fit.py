@@ -1,4 +1,7 @@
-"""Fit the extraction model: python -m benchmarks.extraction_fit wcxb-dev.jsonl.xz multilingual-dev.jsonl.xz"""
+"""Fit the extraction model.
+
+python -m benchmarks.extraction_fit wcxb-dev.jsonl.xz multilingual-dev.jsonl.xz records-dev.jsonl.xz
+"""
 
 import json
 import zlib
@@ -14,7 +17,7 @@ from catboost import CatBoost, Pool
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from benchmarks.extraction_data import UNSPACED, Sample, arguments, load, words
+from benchmarks.extraction_data import UNSPACED, Sample, arguments, load, magic_articles, words
 from benchmarks.extraction_labels import label_blocks
 from outfetch.convert.html.blocks import Layout
 from outfetch.convert.html.extract.block_stats import SHAPES, Measures
@@ -26,7 +29,8 @@ from outfetch.convert.html.reader import visible_page
 
 CREDIT = (
     "Fitted on WCXB, the Web Content Extraction Benchmark (Murrough Foley, 2026; CC-BY-4.0), the test pages of "
-    "flairNLP/fundus (MIT) and immortal-autumn/Chinese-Web-Content-Extraction-Dataset (MIT)."
+    "flairNLP/fundus (MIT), immortal-autumn/Chinese-Web-Content-Extraction-Dataset (MIT) and the articles of "
+    "opendatalab/magic-html (Apache-2.0)."
 )
 TREES = min(150, MAX_TREES)
 INNER_FOLDS = 4
@@ -113,7 +117,7 @@ def _tables(examples: Iterable[Example], words: dict[str, Any]) -> Iterator[_Tab
     hints = {hint: row for hint, row in words["hints"].items() if not hint or hint.startswith("<")}
     unread, unnamed = Lexicon(words | {"text": signs}), Lexicon(words | {"text": signs, "names": tags, "hints": hints})
     for number, example in enumerate(examples):
-        weight = UNSPACED_WEIGHT if example.sample.group == UNSPACED else 1
+        weight = UNSPACED_WEIGHT if example.sample.group.endswith(UNSPACED) else 1
         yield _Table(example, _features(example, lexicon), weight)
         is_unnamed = number % 2 and example.sample.type in ("article", "forum", "documentation")
         yield _Table(example, _features(example, unnamed if is_unnamed else unread), weight * UNREAD_WEIGHT)
@@ -259,9 +263,10 @@ def _compact(value: object) -> str:
 
 def main() -> None:
     parser = arguments(__doc__)
+    parser.add_argument("records", type=Path, help="the path of records-dev.jsonl.xz")
     parser.add_argument("--output", type=Path, default=SHIPPED, help="default: the package's own model.json")
     given = parser.parse_args()
-    model = fit(examples_of(load(given.pages, given.multilingual)))
+    model = fit(examples_of(load(given.pages, given.multilingual) + magic_articles(given.records)))
     given.output.write_text(dumps(model), encoding="utf-8", newline="\n")
 
 
