@@ -350,3 +350,8 @@ class TestTeasersBesideABriefArticle:
     def test_doubted_teasers_go_from_the_box_of_a_text_half_their_size(self, size, score, expected):
         html = f"{HEADLINE}<div><p>{text('First', size)}</p>{probes(5)}</div>"
         assert probe_stays(html, ITEM, score) is expected
+
+
+@pytest.mark.parametrize("price", ["131 990 тг.", "270,00 Kn", "₦4,500", "HKD 88", "1.299 RSD"])
+def test_a_price_is_known_in_many_currencies(price):
+    assert has_price_under_title(*measured(f"<div>{HEADLINE}<div>{price}</div></div>"))

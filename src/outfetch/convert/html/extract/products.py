@@ -13,8 +13,9 @@ from outfetch.convert.html.extract.entries import EntryList
 from outfetch.convert.html.metadata.offers import DISCONTINUED, OUT_OF_STOCK, Product
 
 _CURRENCIES = (
-    r"[$€£¥￥₹₩₽₺₴₪₫₱฿元円원]|\b(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|AED|SAR|AUD|CAD|NZD|JPY|CNY|RMB|TWD"
-    r"|Rs|Rp|RM|R|kr|zł|Kč|Ft|lei|Lei|TL|Fr|руб|р|грн|лв|đ)(?![^\W\d])"
+    r"[$€£¥￥₹₩₽₺₴₪₫₱฿₸₦₾₼৳元円원]|\b(?:USD|EUR|GBP|CHF|SEK|NOK|DKK|PLN|CZK|HUF|RON|INR|AED|SAR|AUD|CAD|NZD|JPY|CNY"
+    r"|RMB|TWD|HKD|SGD|KRW|THB|VND|IDR|MYR|PKR|BRL|MXN|ZAR|EGP|RUB|UAH|KZT|BYN|RSD|HRK"
+    r"|Rs|Rp|RM|R|kr|zł|Kč|Ft|lei|Lei|TL|Fr|[Kk]n|KSh|din|руб|р|грн|лв|тг|тенге|сум|đ)(?![^\W\d])"
 )
 PRICE = re.compile(rf"(?:{_CURRENCIES})\.?\s{{0,2}}\d|\d(?:[.,:]-)?\s{{0,2}}(?:{_CURRENCIES})")
 _SOLD_OUT = (

@@ -42,7 +42,7 @@ def keep_strays(
 
 def _look(box: Box | None) -> _Look:
     """The tag and first class of a title's box and of those around it, or nothing if they have no class."""
-    kinds = []
+    kinds: list[str] = []
     while box and len(kinds) < _BOXES_COMPARED:
         kinds.append(box_kind(box.tag, box.names))
         box = box.parent
