@@ -271,7 +271,7 @@ class TestListsThatTheModelMisses:
     @pytest.mark.parametrize(("name", "expected"), [("card", True), ("offer", False)])
     @pytest.mark.parametrize("count", [1, 2])
     def test_too_few_cards_for_a_run_are_kept_if_they_look_like_the_entries(self, count, name, expected):
-        html = f"{HEADLINE}<section>{cards(count, name=name)}</section>{cards(6, 'Entry')}"
+        html = f"{HEADLINE}{cards(6, 'Entry')}<section>{cards(count, name=name)}</section>"
         content = kept(html, INDEX, lambda each: 0.9 * each.startswith("Entry"))
         assert (content.count("Probe"), content.count("May")) == (count * expected, 6 + count * expected)
 
@@ -283,6 +283,20 @@ class TestListsThatTheModelMisses:
     def test_a_labelled_list_between_main_lists_is_a_section(self, after, expected):
         html = f"{HEADLINE}{cards(6, 'Entry')}<h2>More from the coast</h2>{probes(5)}{after}"
         assert probe_stays(html, INDEX, 0) is expected
+
+    @pytest.mark.parametrize(("is_first", "expected"), [(True, True), (False, False)])
+    def test_a_lead_story_needs_only_the_heading_of_the_entries_after_it(self, is_first, expected):
+        parts = [f"<section class=hero><h3>{link(0, 40, 'Probe')}</h3></section>", cards(6, "Entry")]
+        assert probe_stays(HEADLINE + "".join(parts if is_first else parts[::-1]), INDEX, 0) is expected
+
+    def test_a_card_is_named_by_its_highest_heading(self):
+        layout, measures = measured(items(lambda each: f"<h3>{link(each, 12, 'Topic')}</h3><h2>{link(each)}</h2>"))
+        assert [entry.href for entry in lists_in(layout, measures)[0].entries] == [f"/other/Entry{n}" for n in range(3)]
+
+    @pytest.mark.parametrize(("folder", "expected"), [("/other/", True), ("/kettle/", False)])
+    def test_a_product_keeps_the_variants_that_lead_below_it(self, folder, expected):
+        html = f"{HEADLINE}{probes()}<p>{text('First', 500)}</p>"
+        assert probe_stays(html, ITEM._replace(is_product=True, folder=folder), 0.1) is expected
 
     def test_the_lines_of_one_link_stay_together(self):
         issue = f"<a href=/issue><div>Probe</div><p>{text('Long', 2000)}</p></a>"

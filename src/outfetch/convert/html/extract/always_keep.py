@@ -5,7 +5,7 @@ heading or question over a kept text.
 """
 
 import re
-from itertools import compress
+from itertools import compress, islice
 
 from outfetch.convert.html.blocks import Block, Box, Layout
 from outfetch.convert.html.extract import boilerplate
@@ -42,7 +42,7 @@ def _keep_lone_rows(keep: list[bool], layout: Layout) -> None:
     """One row cannot be told from layout, except by having the classes of a table of data that is kept."""
     tables = {block.box.names for block in compress(layout.blocks, keep) if block.box.tag == "table"} - {""}
     for box in layout.boxes if tables else ():
-        if box.tag == "table" and box.names in tables and len(box.element.select("tr")) == 1:
+        if box.tag == "table" and box.names in tables and len(list(islice(box.element.iter_elements("tr"), 2))) == 1:
             keep[box.start : box.end] = [True] * (box.end - box.start)
 
 

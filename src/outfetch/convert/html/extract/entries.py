@@ -167,14 +167,15 @@ def _entry(record: Record, common: set[str], layout: Layout, measures: Measures)
     if end - start > _MAX_ENTRY_BLOCKS or measures.size(start, end) > _MAX_ENTRY_SIZE:
         return None
     shares, levels, sizes, texts = measures.link_shares, measures.levels, measures.sizes, measures.texts
-    title, best = start, 0.0
+    title, best, level = start, 0.0, NO_HEADING
     for index in range(start, min(end, start + _BLOCKS_BEFORE_TITLE)):
         if texts[index] in common:
             continue
-        if levels[index] < NO_HEADING:
-            title, best = index, 1
-            break
-        if shares[index] > MIN_TITLE_LINK_SHARE and (size := min(sizes[index] * shares[index], LABEL_SIZE * 2)) > best:
+        if levels[index] < level:  # A lesser heading before the title names the card's section.
+            title, best, level = index, LABEL_SIZE * 2, levels[index]
+        elif (
+            shares[index] > MIN_TITLE_LINK_SHARE and (size := min(sizes[index] * shares[index], LABEL_SIZE * 2)) > best
+        ):
             title, best = index, size
     if not best:
         return None

@@ -146,8 +146,9 @@ class Fates:
 
     def _are_subcategories(self, each: EntryList) -> bool:
         """Whether it stands right under the title of an index, where a category names its parts."""
-        is_index = self._subject.is_index and not self._subject.is_front_page and self._measures.title_at is not None
-        is_under_title = 0 < each.start - self._title_at <= BLOCKS_UNDER_TITLE
+        subject = self._subject
+        is_index = (subject.is_index or subject.may_be_index) and not subject.is_item and not subject.is_front_page
+        is_under_title = self._measures.title_at is not None and 0 < each.start - self._title_at <= BLOCKS_UNDER_TITLE
         return is_index and is_under_title and self._title_probability(each) > _UNLIKELY
 
     def _is_main(self, each: EntryList, is_voted: bool) -> bool:
@@ -157,7 +158,8 @@ class Fates:
         text = self._text[-1]
         is_large = size > self._largest * _MAIN_SHARE
         if subject.is_product:
-            return False
+            # Its variants lead below it, and come before its description.
+            return not self._text[each.start] and self._leads_below(each)
         if is_large and (subject.may_be_index or size > text) and self._leads_below(each):
             return True
         if subject.is_item and (text or not (is_voted or subject.may_be_index)):

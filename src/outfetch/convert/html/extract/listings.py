@@ -64,7 +64,7 @@ def settle_lists(
     starts = {each.start for each in files}
     lists = [each for each in lists if each.start not in starts]
     fates = list(map(Fates(keep, lists, probabilities, layout, measures, subject).of, lists)) if lists else []
-    if subject.is_index and Fate.CONTENT in fates:
+    if not subject.is_item and Fate.CONTENT in fates:
         # Between an index's main lists, one under "More from..." is another section of it.
         first, end = fates.index(Fate.CONTENT), len(fates) - fates[::-1].index(Fate.CONTENT)
         fates[first:end] = [Fate.CONTENT if fate is Fate.DROP else fate for fate in fates[first:end]]

@@ -29,13 +29,13 @@ _MAX_LINKS_TO_PROSE = 2
 def closed_menus(layout: Layout, measures: Measures) -> list[int]:
     """The blocks of menus and dialogs that open on a click. One in a table's cell may hold that row's downloads."""
     title_at = -1 if measures.title_at is None else measures.title_at
-    return [
-        index
-        for box in layout.boxes
-        if ("dropdown" in box.names or "modal" in box.names) and not box.start <= title_at < box.end
-        if box.element.matches(site_markup.CLOSED_MENUS.selector) and not box.element.closest("td")
-        for index in range(box.start, box.end)
-    ]
+    closed: list[int] = []
+    for box in [box for box in reversed(layout.boxes) if "dropdown" in box.names or "modal" in box.names]:
+        if (closed and box.start >= closed[-1]) or box.start <= title_at < box.end:
+            continue
+        if box.element.matches(site_markup.CLOSED_MENUS.selector) and not box.element.closest("td"):
+            closed += reversed(range(box.start, box.end))
+    return closed
 
 
 def discount_surroundings(

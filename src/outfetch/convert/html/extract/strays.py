@@ -5,8 +5,8 @@ the entries of the page's lists are.
 """
 
 from outfetch.convert.html.blocks import Box, Layout
-from outfetch.convert.html.extract.block_stats import Measures
-from outfetch.convert.html.extract.entries import MIN_TITLE_LINK_SHARE, EntryList
+from outfetch.convert.html.extract.block_stats import NO_HEADING, Measures
+from outfetch.convert.html.extract.entries import LABEL_SIZE, MIN_TITLE_LINK_SHARE, EntryList
 from outfetch.convert.html.extract.records import box_kind
 
 _BOXES_COMPARED = 3
@@ -25,15 +25,21 @@ def keep_strays(
         for entry in (each.entries[0], each.entries[-1]):
             if look := _look(blocks[entry.title].box):
                 lengths[look] = max(lengths.get(look, 0), entry.end - entry.start)
+    # A lead story may share only its heading's tag, so that counts among the lists and not after them.
+    headings = {look[0].partition(".")[0]: length for look, length in lengths.items()}
+    links = set()
     listed = {index for each in lists for index in each.blocks}
     for index in range(min(title_at, shown[0].start), len(blocks)):
         if index in listed or measures.link_shares[index] <= MIN_TITLE_LINK_SHARE:
             continue
         box = blocks[index].box
-        if length := lengths.get(_look(box)):
+        is_headline = measures.levels[index] < NO_HEADING and measures.sizes[index] >= LABEL_SIZE
+        is_lead = is_headline and index < shown[-1].end and box.tag in headings
+        if length := lengths.get(_look(box)) or (is_lead and headings[box.tag]):
             keep[index] = True
             _keep_box_around(box, length, keep)
-        elif keep[index] and box.link:
+        elif keep[index] and box.link and box.link not in links:
+            links.add(box.link)
             # One link around several lines is a card by itself.
             while box.parent and box.parent.link == box.link:
                 box = box.parent
