@@ -222,7 +222,7 @@ examples(
     "PROFILE_URLS",
     thread('<a href="/@@">{}</a>'),
     {
-        "(?:^|/)space[/.?-]": "space-uid-7.html",
+        "/space[/.?-]": "space-uid-7.html",
         "action=profile": "index.php?action=profile",
         "memberlist": "memberlist.php",
         "showuser": "index.php?showuser=7",

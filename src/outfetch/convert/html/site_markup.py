@@ -167,9 +167,9 @@ POST_ATTACHMENTS = Rule(
 )
 QUOTE_CONTROLS = Rule("The whole text of a button inside a post's body.", {"Click to expand...": "XenForo"})
 PROFILE_URLS = Rule(
-    "Patterns in a link to a member's profile, whose text is the post's author.",
+    "Patterns in a link to a member's profile, in lower case and after a slash. Its text is the post's author.",
     {
-        "(?:^|/)space[/.?-]": "Discuz!",
+        "/space[/.?-]": "Discuz!",
         "action=profile": "Simple Machines Forum",
         "memberlist": "phpBB",
         "showuser": "Invision Community",

@@ -74,9 +74,10 @@ def set_apart_comments(post: Post, page: ThreadPage) -> None:
 def _like_boxes(page: ThreadPage) -> list[tuple[list[Box], float]]:
     """Groups of boxes that may be the bodies, with their mass, the heaviest first."""
     groups: defaultdict[object, list[Box]] = defaultdict(list)
+    kinds = {box: kind(box) for box in page.layout.boxes}
     for box in page.layout.boxes[:-1]:
-        own = kind(box)
-        groups[own, kind(box.parent or box)].append(box)
+        own = kinds[box]
+        groups[own, kinds[box.parent or box]].append(box)
         # A question and its answers have bodies of one class, in boxes of different classes.
         if names := box.names:
             groups[own].append(box)

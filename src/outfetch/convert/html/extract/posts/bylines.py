@@ -9,7 +9,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from outfetch.convert.html.dom import Element
-from outfetch.convert.html.extract.posts.dates import DATE, EDIT_LABEL, MAX_LINE_CHARS, calendar_dates, tells_time
+from outfetch.convert.html.extract.posts.dates import (
+    MAX_LINE_CHARS,
+    calendar_dates,
+    find_date,
+    has_edit_label,
+    tells_time,
+)
 from outfetch.convert.html.extract.posts.names import MARKED, MAX_NAME_CHARS, Name, as_name, profile_links
 from outfetch.convert.html.extract.posts.page import ThreadPage
 from outfetch.convert.html.extract.posts.patterns import name_test
@@ -53,13 +59,10 @@ def _names(post: Post, page: ThreadPage) -> Iterator[tuple[int, Name]]:
         block = page.blocks[index]
         if len(block.text) > MAX_LINE_CHARS * (2 if block.link_chars else 1) or index in page.signatures:
             continue
+        may_be_plain = len(post.around) <= _FEW_BLOCKS or index in page.dates or index + 1 in page.dates
         name = page.name(index)
-        if name and not _is_of_others(index, post, page):
-            is_plain = (
-                name.signs < 0 and len(post.around) > _FEW_BLOCKS and page.dates.keys().isdisjoint((index, index + 1))
-            )
-            if not is_plain:
-                yield index, name
+        if name and (may_be_plain or name.signs >= 0) and not _is_of_others(index, post, page):
+            yield index, name
 
 
 def _near_body(post: Post) -> list[int]:
@@ -78,7 +81,9 @@ def _is_of_others(index: int, post: Post, page: ThreadPage) -> bool:
             return False
         # "ana edited an hour ago" may be all the byline that her post has.
         lines = page.measures.texts[box.start : index if name and block.text.startswith(name.text) else index + 1]
-        if _is_box_of_others(box.names) or any(EDIT_LABEL.search(line) and DATE.search(line) for line in lines):
+        if _is_box_of_others(box.names) or any(
+            len(line) <= MAX_LINE_CHARS * 2 and has_edit_label(line) and find_date(line) for line in lines
+        ):
             return True
         box = box.parent
     return False

@@ -6,44 +6,57 @@ from typing import NamedTuple
 
 from outfetch.convert.html.blocks import Block, Box
 from outfetch.convert.html.dom import Element, Node
+from outfetch.convert.html.extract.posts.patterns import name_test, word_starts
 from outfetch.convert.html.metadata.dates import parse_date
 
 MAX_LINE_CHARS = 160
 
+_AGO = "ago|назад|temu|fa|geleden|önce|sedan|siden|atrás|trước|yang lalu"
+# This is quick, since `re` skips from digit to digit. It rules out most texts.
 _MAY_BE_DATE = re.compile(
-    r"\d(?:\d\d\d|[-/.:]\d| ?[年月년]|[hdwy]$|mo$| yrs?$|(?<=[^\W\d] \d)|(?<=\. \d))"
-    r"|ago|前|전|назад|temu| fa\b|geleden|önce|sedan|siden|atrás|trước|lalu|刚刚|剛剛|たった今|esterday"
+    r"\d(?:\d\d\d|[-/.:]\d| ?[年月년]|[hdwy]$|mo$| yrs?$|(?<=[^\W\d] \d)|(?<=\. \d)"
+    rf"|\D{{1,5}}[前전]| ?[^\W\d]++\.? (?:{_AGO}))"
 )
-_MONTH = r"[^\W\d]{3,10}\.?"
+_JUST_NOW = ("刚刚", "剛剛", "たった今", "yesterday")
+_MONTH = r"[^\W\d]{3,10}+\.?"
 _CLOCK = r"\d\d?:\d\d(?::\d\d)?(?: ?[ap]m\b)?"
-DATE = re.compile(
-    r"(?<!\d)(?:\d{4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d\d? ?[日일]?|\d\d?[-/.]\d\d?[-/.](?:20|19)\d\d|\d\d?/\d\d?/\d\d"
+_FROM_DIGIT = (
+    r"\d{4} ?[-/.年년] ?\d\d? ?[-/.月월] ?\d\d? ?[日일]?|\d\d?[-/.]\d\d?[-/.](?:20|19)\d\d|\d\d?/\d\d?/\d\d"
     rf"|\d\d? ?月 ?\d\d? ?日|\d{{4}} ?年 ?\d\d? ?月|\d\d?[-.]\d\d?(?:[-.]\d\d)?,? {_CLOCK}"
     rf"|\d\d?(?:st|nd|rd|th|\.)?[ -](?:de )?{_MONTH},?[ -](?:de )?(?:(?:20|19)\d\d|\d\d,{{0,2}} (?:- )?(?=\d\d?:))"
-    r"|(?:\d+ [a-z]{3,7},? )?\d+ ?[^\W\d]{1,8}\.? "
-    r"(?:ago|назад|temu|fa|geleden|önce|sedan|siden|atrás|trước|yang lalu)\b"
-    r"|\d+ ?(?:秒|分钟?|分鐘|小[时時]|時間|天|日|周|週間?|[个個ヶか]月|年) ?前|\d+ ?(?:분|시간|일|개월|년) 전)"
-    r"|\b(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
-    r"|nov(?:ember)?|dec(?:ember)?)\.? \d\d?(?:st|nd|rd|th)?\b"
-    r"(?:,? (?:\d{4}|'\d\d))?"
-    r"|(?:^|(?<=·\s)|(?<=·\s\s))\d\d?(?:[hdwy]|mo| yrs?)$|\ban? \w{3,6} ago\b"
-    rf"|\b{_MONTH} \d\d?, (?:20|19)\d\d|\b(?:vor|il y a|hace|há) \d+ \w+"
-    r"|(?:\b[a-z]{2,6}day|heute|gestern|hier|aujourd.hui|hoy|ayer|сегодня|вчера|[今昨前][天日])"
-    rf"\W{{0,2}}(?:\w\w? )?{_CLOCK}|半小[时時]前|^(?:刚刚|剛剛|たった今|yesterday)$",
+    rf"|(?:\d+ [a-z]{{3,7}},? )?\d+ ?[^\W\d]{{1,8}}\.? (?:{_AGO})\b"
+    r"|\d+ ?(?:秒|分钟?|分鐘|小[时時]|時間|天|日|周|週間?|[个個ヶか]月|年) ?前|\d+ ?(?:분|시간|일|개월|년) 전"
+    r"|(?:^|(?<=·\s)|(?<=·\s\s))\d\d?(?:[hdwy]|mo| yrs?)$"
+)
+_FROM_WORD = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?"
+    r"|nov(?:ember)?|dec(?:ember)?)\.? \d\d?(?:st|nd|rd|th)?\b(?:,? (?:\d{4}|'\d\d))?"
+    rf"|{_MONTH} \d\d?, (?:20|19)\d\d|(?:vor|hace|há) \d+ \w+"
+)
+_DAY = r"[a-z]{2,6}day|heute|gestern|hier|aujourd.hui|hoy|ayer|сегодня|вчера"
+_THEN_CLOCK = rf"\W{{0,2}}(?:\w\w? )?{_CLOCK}"
+# The lookaheads spare most places in a text from trying each form.
+_DATE = re.compile(
+    rf"(?=\d)(?<!\d)(?:{_FROM_DIGIT})"
+    rf"|\b(?=\w)(?:(?=\w++\.? \d)(?:{_FROM_WORD})|an? \w{{3,6}} ago\b|il y a \d+ \w+"
+    rf"|(?=\D{{3,16}}+\d)(?:{_DAY}){_THEN_CLOCK}|^(?:{'|'.join(_JUST_NOW)})$)"
+    rf"|[今昨前][天日]{_THEN_CLOCK}|半小[时時]前",
     re.IGNORECASE,
 )
+_DIGIT = re.compile(r"\d")
+_MAX_CHARS_BEFORE_DIGIT = 16
 _TIME = re.compile(_CLOCK, re.IGNORECASE)
 _NUMERIC = re.compile(r"(\d\d?)[-/](\d\d?)[-/]((?:20|19)\d\d)")
-_ACCOUNT_LABEL = re.compile(
+_ACCOUNT_LABEL = (
     r"join|regist|since|founded|last (?:seen|visit|activ)|seit|beitritt|angemeldet|inscri|iscri|ingreso"
-    r"|dołącz|rejestr|регистр|[注註][册冊]|加入|登[录錄録]|가입",
-    re.IGNORECASE,
+    r"|dołącz|rejestr|регистр|注[册冊]|註[册冊]|加入|登[录錄録]|가입"
 )
-EDIT_LABEL = re.compile(
-    r"(?:^|\W)(?:edited|last edit|updated|modified|bearbeitet|geändert|modifi[éc]|editad[oa]|измен[её]н|отредакт)"
-    r"|编辑|編[輯集]",
-    re.IGNORECASE,
+_EDIT_LABEL = (
+    word_starts("edited|last edit|updated|modified|bearbeitet|geändert|modifi[éc]|editad[oa]|измен[её]н|отредакт")
+    + "|编辑|編[輯集]"
 )
+has_edit_label = name_test(_EDIT_LABEL)
+_labels_other_date = name_test(f"{_ACCOUNT_LABEL}|{_EDIT_LABEL}")
 _TIMED = "[datetime],[data-time][title]"
 _MAX_DATE_CHARS = 50
 _DATED = "[datetime],[title],[ts]"
@@ -62,30 +75,62 @@ class Dated(NamedTuple):
     """Where it stands in the block's text."""
 
 
+def find_date(text: str, start: int = 0) -> re.Match[str] | None:
+    """The first date that a text spells from `start` on."""
+    if not _may_need_no_digit(text):
+        if not (digit := _DIGIT.search(text, start)):
+            return None
+        start = max(start, digit.start() - _MAX_CHARS_BEFORE_DIGIT)
+    return _DATE.search(text, start)
+
+
+def _may_need_no_digit(text: str) -> bool:
+    return " ago" in (text := text.lower()) or "半小" in text or text in _JUST_NOW
+
+
 def dates_in(blocks: list[Block], box: Box) -> dict[int, Dated]:
-    """The date of posting that each short block in a box gives. That of an account or of an edit does not count."""
-    timed = _timed_elements(box.element)
-    found = {}
-    for index in range(box.start, box.end):
-        block = blocks[index]
-        text = block.text
-        if len(text) > (MAX_LINE_CHARS if block.link_chars else _MAX_UNLINKED_CHARS):
-            continue
-        for dated in (*_spelled(text), *_marked(block, timed)) if timed else _spelled(text):
-            label = text[max(dated.start - _LABEL_CHARS, 0) : dated.start]
-            if not label and index and len(blocks[index - 1].text) <= _LABEL_CHARS and not blocks[index - 1].link_chars:
-                label = blocks[index - 1].text
-            if not label or not (_ACCOUNT_LABEL.search(label) or EDIT_LABEL.search(label)):
-                found[index] = dated
-                break
-    return found
+    """The date of posting that each short block in a box gives."""
+    dates = Dates(blocks, box)
+    return dates.among(dates.candidates)
 
 
-def _spelled(text: str) -> tuple[Dated, ...]:
-    """The dates that a text spells. The first search is quick, and rules out most texts."""
-    if not _MAY_BE_DATE.search(text):
-        return ()
-    return tuple([Dated(found[0].strip(" ,-"), found.start()) for found in DATE.finditer(text)])
+class Dates:
+    """The blocks in a box that may give a date, which are quick to find, and the dates of those that are asked for."""
+
+    def __init__(self, blocks: list[Block], box: Box) -> None:
+        self._blocks = blocks
+        self._timed = timed = _timed_elements(box.element)
+        short = [
+            (index, block)
+            for index, block in enumerate(blocks[box.start : box.end], box.start)
+            if len(block.text) <= (MAX_LINE_CHARS if block.link_chars else _MAX_UNLINKED_CHARS)
+        ]
+        self._spelled = {
+            index for index, block in short if _MAY_BE_DATE.search(block.text) or _may_need_no_digit(block.text)
+        }
+        marked = [index for index, block in short if block.box.element in timed] if timed else []
+        self.candidates = sorted(self._spelled.union(marked))
+
+    def among(self, indexes: list[int]) -> dict[int, Dated]:
+        return {index: dated for index in indexes if (dated := self.at(index))}
+
+    def at(self, index: int) -> Dated | None:
+        """The date of posting that a block gives. That of an account or of an edit does not count."""
+        block, before = self._blocks[index], self._blocks[index - 1]
+        for dated in self._all(index):
+            label = block.text[max(dated.start - _LABEL_CHARS, 0) : dated.start]
+            if not label and index and len(before.text) <= _LABEL_CHARS and not before.link_chars:
+                label = before.text
+            if not label or not _labels_other_date(label):
+                return dated
+        return None
+
+    def _all(self, index: int) -> Iterator[Dated]:
+        block, end = self._blocks[index], 0
+        while index in self._spelled and (found := find_date(block.text, end)):
+            yield Dated(found[0].strip(" ,-"), found.start())
+            end = found.end()
+        yield from _marked(block, self._timed)
 
 
 def _timed_elements(root: Element) -> dict[Node, Element]:

@@ -7,12 +7,12 @@ from itertools import compress
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.extract.block_stats import NO_HEADING
-from outfetch.convert.html.extract.posts.page import ThreadPage
-from outfetch.convert.html.extract.posts.patterns import name_test
+from outfetch.convert.html.extract.posts.page import ThreadPage, blocks_of
+from outfetch.convert.html.extract.posts.patterns import name_test, word_starts
 from outfetch.convert.html.extract.posts.post import Post
 
 _is_attachment = name_test(f"attachment|{site_markup.POST_ATTACHMENTS.pattern}")
-_is_surrounding = name_test(r"(?<!has-)(?<!with-)(?:modal|dialog|popup|sidebar|complementary|cookie)")
+_is_surrounding = name_test(word_starts("modal|dialog|popup|sidebar|complementary|cookie", not_after="(?:has-|ith-)"))
 _FILE_NAME = re.compile(r"[\w./-]+\.[a-z]\w{0,7}")
 _NUMBER = re.compile(r"\d+")
 # A line with a number in every so many bytes is a member's statistics.
@@ -31,7 +31,7 @@ def kept_blocks(
     first, end = posts[0].blocks.start, posts[-1].blocks.stop
     prose = page.measures.prose
     keep = voted[:first] + [is_kept and size > 0 for is_kept, size in zip(voted[first:], prose[first:], strict=True)]
-    attachments = page.blocks_in(lambda box: _is_attachment(box.names))
+    attachments = blocks_of(page.named(_is_attachment))
     for post in posts:
         _keep_post(post, keep, attachments, page)
     if page.title_at is not None and page.title_at < end:
@@ -62,8 +62,9 @@ def _keep_post(post: Post, keep: list[bool], attachments: set[int], page: Thread
     for index in post.around:
         size, follows = measures.sizes[index], index > post.body.start
         is_text = keep[index] or (follows and size >= _MIN_REMARK_SIZE and measures.link_shares[index] < 0.5)
-        is_own = page.said[index] > 0 and len(_NUMBER.findall(measures.texts[index])) * _MIN_SIZE_PER_NUMBER < size
-        keep[index] = (is_text and is_own) or (follows and index in attachments)
+        is_own = is_text and page.said[index] > 0
+        is_own = is_own and len(_NUMBER.findall(measures.texts[index])) * _MIN_SIZE_PER_NUMBER < size
+        keep[index] = is_own or (follows and index in attachments)
         # A comment in a code review stands under the lines that it is about, and their file's name.
         if not follows and page.blocks[index].box.tag == "pre":
             keep[index] = True
@@ -87,8 +88,8 @@ def _surroundings(posts: list[Post], page: ThreadPage) -> set[int]:
     """What stands before the title, or in a side bar or a dialog. It outweighs a short thread, and is no part of it."""
     title_at = page.title_at or 0
     starts = sorted([title_at, *(post.body.start for post in posts)])
-    found = page.blocks_in(
-        lambda box: _is_surrounding(box.names) and bisect_left(starts, box.start) == bisect_left(starts, box.end)
+    found = blocks_of(
+        box for box in page.named(_is_surrounding) if bisect_left(starts, box.start) == bisect_left(starts, box.end)
     )
     if page.title_is_sure and title_at < posts[0].body.start:
         found.update(range(title_at))

@@ -1,24 +1,25 @@
 """Find the texts in a block that may be a poster's name, and how plainly the markup says so."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
+from operator import itemgetter
 from typing import NamedTuple
 
 from outfetch.convert.html import site_markup
 from outfetch.convert.html.blocks import Block, Box
 from outfetch.convert.html.dom import Element, Text
-from outfetch.convert.html.extract.posts.dates import DATE
+from outfetch.convert.html.extract.posts.dates import find_date
 
 MARKED = 2
 """The signs of a link to a profile, or of an element that is named for an author."""
 
+# An address gets a slash before it, so that its first part is like the others.
 _PROFILE_URL = re.compile(
-    r"(?:^|/)(?:users?|u|members?|membres?|profiles?|profil|people|usercard)[/.?-]|[?&;]u(?:id)?=\d|/[@~]"
-    f"|{site_markup.PROFILE_URLS.pattern}",
-    re.IGNORECASE,
+    r"/(?:users?|u|members?|membres?|profiles?|profil|people|usercard)[/.?-]|\?u(?:id)?=\d|&u(?:id)?=\d|;u(?:id)?=\d"
+    f"|/(?<!^.)[@~]|{site_markup.PROFILE_URLS.pattern}"
 )
-_LOGIN_URL = re.compile(r"(?<![a-z])(?:log[-_]?in|sign[-_]?(?:in|up)|register)(?![a-z])", re.IGNORECASE)
+_LOGIN_URL = re.compile(r"(?<![a-z])(?:log[-_]?in|sign[-_]?(?:in|up)|register)(?![a-z])")
+_MAY_NAME_AUTHOR = re.compile("author|byline|user|name|nick|creator|poster|fn")
 _AUTHOR = re.compile(
     r"author|byline|user[-_]?name|nick|creator|poster|(?<![a-z])(?:name|user|fn)(?![\w-])|[-_]name\b", re.IGNORECASE
 )
@@ -37,6 +38,7 @@ _NO_NAME = re.compile(
     re.IGNORECASE,
 )
 _WORDS_AROUND_NAME = re.compile(r"^(?:posted )?by:? |^u/|^@| (?:says|said|wrote|on)$", re.IGNORECASE)
+_STANDING_OUT = ("a", "b", "strong", "cite")
 MAX_NAME_CHARS = 40
 _MAX_ELEMENTS = 40
 _MAX_ATTRIBUTE_CHARS = 200
@@ -48,30 +50,37 @@ class Name(NamedTuple):
     """0 if it only stands out, as a link or in bold, and -1 for plain words. See also `MARKED`."""
 
 
-def best_name(block: Block) -> Name | None:
+def best_name(block: Block, least_signs: int = -1) -> Name | None:
     """The likeliest name in a block, or the first of several."""
     box = block.box
-    is_inner = box.parent is not None and _is_author_box(box.parent) and not _BESIDE_AUTHOR.search(box.names)
-    in_named_box = is_inner or _is_author_box(box)
-    best = None
-    for text, signs in _candidates(block):
-        if in_named_box:
-            signs = max(signs, 0) + 1
-        if (best is None or signs > best.signs) and (name := as_name(text)):
-            best = Name(name, signs)
-    return best
+    candidates: list[tuple[Element | None, int]] = [
+        (element, signs)
+        for element in elements_in(block)
+        if (signs := _signs(element)) or element.tag in _STANDING_OUT or "bold" in (element.attr("class") or "")
+    ]
+    candidates.append((None, _signs(box.link) if box.link else -1))
+    if _is_author_box(box) or (box.parent and _is_author_box(box.parent) and not _BESIDE_AUTHOR.search(box.names)):
+        candidates = [(element, max(signs, 0) + 1) for element, signs in candidates]
+    for element, signs in sorted(candidates, key=itemgetter(1), reverse=True):
+        if signs >= least_signs and (name := as_name(_opening(block) if element is None else _text_of(element))):
+            return Name(name, signs)
+    return None
 
 
-def _candidates(block: Block) -> Iterator[tuple[str, int]]:
-    for element in elements_in(block):
-        signs = _signs(element)
-        if signs or element.tag in ("a", "b", "strong", "cite") or "bold" in (element.attr("class") or ""):
-            # A link to a profile may also hold a rank, or a second name.
-            yield next(filter(as_name, element.stripped_strings), "") if len(element) > 1 else element.text, signs
-    link = block.box.link
-    # A rank or a badge may follow the name, in an element of its own.
+def has_marked_name(block: Block) -> bool:
+    return best_name(block, least_signs=1) is not None
+
+
+def _text_of(element: Element) -> str:
+    """A link to a profile may also hold a rank, or a second name."""
+    return next(filter(as_name, element.stripped_strings), "") if len(element) > 1 else element.text
+
+
+def _opening(block: Block) -> str:
+    """What stands before a date. A rank or a badge may follow the name, in an element of its own."""
     first = block.nodes[0].text if block.nodes and type(block.nodes[0]) is Text else ""
-    yield DATE.split(first if as_name(first) else block.text, 1)[0], _signs(link) if link else -1
+    text = first if as_name(first) else block.text
+    return text[: date.start()] if (date := find_date(text)) else text
 
 
 def as_name(text: str) -> str | None:
@@ -85,7 +94,7 @@ def _as_name(text: str) -> str | None:
     if not name or len(name) > MAX_NAME_CHARS or name.count(" ") > 4 or name[0] == "#" or " · " in name:
         return None
     is_word = any(map(str.isalpha, name)) and (len(name) > 1 or not name.isascii())
-    return name if is_word and not _NO_NAME.match(name) and not DATE.search(name) else None
+    return name if is_word and not _NO_NAME.match(name) and not find_date(name) else None
 
 
 def profile_links(block: Block) -> list[Element]:
@@ -108,20 +117,26 @@ def _is_author_box(box: Box) -> bool:
 
 def elements_in(block: Block) -> list[Element]:
     """A block's inline elements in reading order, each after those inside it."""
-    outer = [node for node in block.nodes[-_MAX_ELEMENTS:] if type(node) is Element]
-    return [each for node in outer for each in (*node.select("*")[:_MAX_ELEMENTS], node)]
+    found = []
+    for node in block.nodes[-_MAX_ELEMENTS:]:
+        if type(node) is Element:
+            found += node.select("*")[:_MAX_ELEMENTS]
+            found.append(node)
+    return found
 
 
 def _signs(element: Element) -> int:
-    names = f"{element.attr('class')} {element.attr('itemprop')} {element.attr('rel')} {element.attr('data-testid')}"
-    if element.attr("itemprop") == "name" and not element.closest("[itemprop~=author]"):
+    attr = element.attr
+    item = attr("itemprop")
+    if item == "name" and not element.closest("[itemprop~=author]"):
         return 0
+    names = f"{attr('class')} {item} {attr('rel')} {attr('data-testid')}"
     return MARKED * (_is_profile_link(element) + _names_author(names[:_MAX_ATTRIBUTE_CHARS]))
 
 
 @lru_cache(maxsize=512)
 def _names_author(names: str) -> bool:
-    return any(
+    return _MAY_NAME_AUTHOR.search(names.lower()) is not None and any(
         (found := _AUTHOR.search(name))
         and not _BESIDE_AUTHOR.search(name, found.end())
         and not _OF_A_THING.search(name)
@@ -130,7 +145,7 @@ def _names_author(names: str) -> bool:
 
 
 def _is_profile_link(element: Element) -> bool:
-    address = element.attr("href")
-    return bool(
-        address and _PROFILE_URL.search(address := address[:_MAX_ATTRIBUTE_CHARS]) and not _LOGIN_URL.search(address)
-    )
+    if not (address := element.attr("href")):
+        return False
+    address = f"/{address[:_MAX_ATTRIBUTE_CHARS].lower()}"
+    return _PROFILE_URL.search(address) is not None and not _LOGIN_URL.search(address)

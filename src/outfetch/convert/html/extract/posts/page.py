@@ -1,23 +1,24 @@
 """What each block of a page says towards a thread: a date, a name, or text that a poster wrote."""
 
 import re
-from collections import Counter
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
 from functools import cached_property, lru_cache
 from itertools import accumulate
+from operator import attrgetter
 
-from outfetch.convert.html.blocks import Box, Layout
+from outfetch.convert.html.blocks import Block, Box, Layout
 from outfetch.convert.html.extract.block_stats import Measures
 from outfetch.convert.html.extract.page_type import PageType
-from outfetch.convert.html.extract.posts.dates import DATE, MAX_LINE_CHARS, Dated
+from outfetch.convert.html.extract.posts.dates import MAX_LINE_CHARS, Dated, find_date
 from outfetch.convert.html.extract.posts.names import Name, best_name, is_in_author_box, profile_links
 from outfetch.convert.html.extract.posts.patterns import name_test
 from outfetch.convert.html.extract.records import children
 
 _DIGITS = re.compile(r"[\d#].*")
-_NUMBERS = re.compile(r"\d+")
-_is_signature = name_test(r"signat|\bsig(?:n|line)?\b")
-_is_quoted = name_test(r"(?<!to)quote(?:[-_]?(?:container|content|box|main))?(?![\w-])")
+_NUMBERS = re.compile(r"\d\d*")  # Twice as fast as "\d+", which is tried at every place.
+_is_signature = name_test(r"sig(?:nat|(?<!\w...)(?:n|line)?\b)")
+_is_quoted = name_test(r"quote(?<!toquote)(?:[-_]?(?:container|content|box|main))?(?![\w-])")
 _SITE_NAME = re.compile(r" [-|–·] .*")
 _MAX_CHARS_AFTER_DATE = 20
 _TITLE_CHARS = 16
@@ -45,11 +46,15 @@ class ThreadPage:
         self.is_hinted = bool(page_type.is_thread)
         self.title_at, self.title_is_sure = _title(layout, measures, page_type.title)
         self._names: dict[tuple[str, str, int], Name | None] = {}
-        self.signatures = self.blocks_in(lambda box: _is_signature(box.names) and not _is_card(box, dates))
-        self.signed_lines = {index for index in range(len(blocks)) if self._signs_off(index)}
+        self._places: dict[Box, str] = {}
+        self._by_names: defaultdict[str, list[Box]] = defaultdict(list)
+        for box in layout.boxes:
+            self._by_names[box.names].append(box)
+        self.signatures = blocks_of(box for box in self.named(_is_signature) if not _is_card(box, dates))
+        self.signed_lines = {index for index, block in enumerate(blocks) if len(block.nodes) > 1 and _signs_off(block)}
         """Comments that are one block, which ends with a name and a date."""
-        marks = {index for index in range(len(blocks)) if index in dates or self._is_name_line(index)}
-        quoted = self.blocks_in(_is_quotation)
+        marks = {index for index, block in enumerate(blocks) if _is_name_line(block)} - self.signatures | dates.keys()
+        quoted = blocks_of([box for box in layout.boxes if _is_quotation(box)])
         self.marks = marks - quoted - self.signed_lines
         self.said = self._own_sizes(quoted)
         """The size of the text that a poster wrote in each block, so that a profile does not outweigh a short reply."""
@@ -87,35 +92,13 @@ class ThreadPage:
     def place(self, index: int) -> str:
         """The markup around a block. A field has the same place in every post."""
         box = self.blocks[index].box
-        return f"{kind(box.parent or box)}>{kind(box)}"
+        if box not in self._places:
+            self._places[box] = f"{kind(box.parent or box)}>{kind(box)}"
+        return self._places[box]
 
-    def blocks_in(self, is_wanted: Callable[[Box], bool]) -> set[int]:
-        found: set[int] = set()
-        for box in reversed(self.layout.boxes):
-            if box.start not in found and is_wanted(box):
-                found.update(range(box.start, box.end))
-        return found
-
-    def _is_name_line(self, index: int) -> bool:
-        block = self.blocks[index]
-        if len(block.text) > MAX_LINE_CHARS or index in self.signatures:
-            return False
-        if block.text[0] == "@" and block.link_chars < len(block.text) - 1:  # It is addressed to someone.
-            return False
-        return is_in_author_box(block) or (block.link_chars * 4 > len(block.text) and bool(profile_links(block)))
-
-    def _signs_off(self, index: int) -> bool:
-        block = self.blocks[index]
-        text = block.text
-        if len(block.nodes) < 2:
-            return False
-        dash = max(text.rfind(" – "), text.rfind(" - "), text.rfind(" — "))
-        if dash < 1 or len(text) - dash > MAX_LINE_CHARS or not (date := DATE.search(text, dash)):
-            return False
-        name = text[dash + 3 : date.start()]
-        if not name or len(text) - date.end() > _MAX_CHARS_AFTER_DATE:
-            return False
-        return "comment" in block.box.names or any(link.text.strip() in name for link in profile_links(block))
+    def named(self, is_wanted: Callable[[str], bool]) -> list[Box]:
+        """The boxes whose names pass a test, in no order."""
+        return [box for names in filter(is_wanted, self._by_names) for box in self._by_names[names]]
 
     def _own_sizes(self, quoted: set[int]) -> list[float]:
         """Links, signatures, bylines and whatever stands several times, its numbers aside, count for nothing."""
@@ -129,6 +112,24 @@ class ThreadPage:
             0 if counts[form] > 1 or not form or index in unsaid else size * (1 - share)
             for index, (form, size, share) in enumerate(zip(forms, measures.sizes, measures.link_shares, strict=True))
         ]
+
+
+def _is_name_line(block: Block) -> bool:
+    text = block.text
+    if len(text) > MAX_LINE_CHARS or (text[0] == "@" and block.link_chars < len(text) - 1):  # "@bo" addresses someone.
+        return False
+    return is_in_author_box(block) or (block.link_chars * 4 > len(text) and bool(profile_links(block)))
+
+
+def _signs_off(block: Block) -> bool:
+    text = block.text
+    dash = max(text.rfind(" – "), text.rfind(" - "), text.rfind(" — "))
+    if dash < 1 or len(text) - dash > MAX_LINE_CHARS or not (date := find_date(text, dash)):
+        return False
+    name = text[dash + 3 : date.start()]
+    if not name or len(text) - date.end() > _MAX_CHARS_AFTER_DATE:
+        return False
+    return "comment" in block.box.names or any(link.text.strip() in name for link in profile_links(block))
 
 
 def _title(layout: Layout, measures: Measures, title: str) -> tuple[int | None, bool]:
@@ -146,6 +147,15 @@ def _title(layout: Layout, measures: Measures, title: str) -> tuple[int | None, 
         elif text.startswith(opening) and len(text) < len(title) + MAX_LINE_CHARS:
             return index, True
     return found, measures.title_is_sure
+
+
+def blocks_of(boxes: Iterable[Box]) -> set[int]:
+    found: set[int] = set()
+    end = 0
+    for box in sorted(boxes, key=attrgetter("start")):
+        found.update(range(max(box.start, end), box.end))
+        end = max(box.end, end)
+    return found
 
 
 def kind(box: Box) -> str:

@@ -14,11 +14,13 @@ _REPLY_TO = re.compile(
     r"|в ответ|回[复覆]|返信先)[ :：]*@?",
     re.IGNORECASE,
 )
+_may_say_reply_to = name_test(" to|antwort|réponse|respuesta|ответ|回|返信先")
 _is_reply_to = name_test(r"reply-?_?to")
 _REPLIES = re.compile(r"repl|child|indent|nest|sub", re.IGNORECASE)
 _DEPTH_ATTRIBUTES = ("aria-level", "data-depth", "data-level", "data-indent", "depth", "indent")
-_DEPTH_CLASS = re.compile(r"(?:depth|indent|(?:comment|reply|thread)[-_]level)[-_]?(\d{1,3})\b", re.IGNORECASE)
+_DEPTH_CLASS = re.compile(r"(?:depth|indent|comment[-_]level|reply[-_]level|thread[-_]level)[-_]?(\d{1,3})\b")
 _INDENT = re.compile(r"(?:margin|padding)-(?:left|inline-start): ?(\d{1,4})")
+_SPACERS = f"[indent],{site_markup.REPLY_INDENTS.selector}"
 _MAX_NAME_CHARS = 40
 
 
@@ -26,7 +28,7 @@ def add_parents(posts: list[Post], page: ThreadPage) -> None:
     """A post that answers the thread as a whole has no parent."""
     _add_by_nesting(posts)
     if not any(post.parent for post in posts):
-        _add_by_depth(posts)
+        _add_by_depth(posts, page)
     add_stated_parents(posts, page, {post.author for post in posts if post.author})
 
 
@@ -34,7 +36,7 @@ def add_stated_parents(posts: list[Post], page: ThreadPage, authors: set[str]) -
     for post in posts:
         for index in post.around:
             text = page.blocks[index].text
-            found = _REPLY_TO.search(text[:200])
+            found = _REPLY_TO.search(text[:200]) if _may_say_reply_to(text[:200]) else None
             if found or (_is_reply_to(page.blocks[index].box.names) and text != post.author):
                 rest = text[found.end() if found else 0 :]
                 ends = range(min(len(rest), _MAX_NAME_CHARS), 0, -1)
@@ -78,9 +80,10 @@ def _is_nested(reply: list[Box], post: list[Box], is_opening: bool) -> bool:
     )
 
 
-def _add_by_depth(posts: list[Post]) -> None:
+def _add_by_depth(posts: list[Post], page: ThreadPage) -> None:
     """Some pages list the replies side by side, and say how deep each one is."""
-    found = [dict(_depths(post)) for post in posts]
+    has_spacers = page.layout.boxes[-1].element.select_one(_SPACERS) is not None
+    found = [dict(_depths(post, has_spacers)) for post in posts]
     for source in dict.fromkeys([source for depths in found for source in depths]):
         known = [(post, depths[source]) for post, depths in zip(posts, found, strict=True) if source in depths]
         if source == "style":  # The outermost have no indent to declare.
@@ -98,7 +101,7 @@ def _add_by_depth(posts: list[Post]) -> None:
         return
 
 
-def _depths(post: Post) -> Iterator[tuple[str, int]]:
+def _depths(post: Post, has_spacers: bool) -> Iterator[tuple[str, int]]:
     """Each measure of depth that a post's boxes give, by where it comes from."""
     boxes = list(post.own_boxes())
     indent = 0
@@ -106,11 +109,11 @@ def _depths(post: Post) -> Iterator[tuple[str, int]]:
         for name in _DEPTH_ATTRIBUTES:
             if (value := box.element.attr(name)) and len(value) < 4 and value.isdecimal():
                 yield name, int(value)
-        if found := _DEPTH_CLASS.search(box.names):
+        if found := _DEPTH_CLASS.search(box.names.lower()):
             yield "class", int(found[1])
         if found := _INDENT.search(box.element.attr("style") or ""):
             indent += int(found[1])
-    spacer = boxes[-1].element.select_one(f"[indent],{site_markup.REPLY_INDENTS.selector}") if boxes else None
+    spacer = boxes[-1].element.select_one(_SPACERS) if boxes and has_spacers else None
     width = "" if spacer is None else spacer.attr("indent") or spacer.attr("width") or ""
     if len(width) < 5 and width.isdecimal():
         yield "spacer", int(width)

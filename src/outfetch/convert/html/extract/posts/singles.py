@@ -28,7 +28,7 @@ def opening_post(replies: list[Post], kept: list[bool], page: ThreadPage) -> Pos
     title_at, end = page.title_at, replies[0].blocks.start if replies else len(kept) - kept[::-1].index(True)
     if title_at is None or title_at >= end:
         return None
-    named = [box for box in _named_bodies(page) if title_at < box.start and box.end <= end]
+    named = _named_bodies(title_at + 1, end, page)
     text = [
         index for index in range(title_at + 1, end) if kept[index] and page.said[index] and page.measures.prose[index]
     ]
@@ -61,10 +61,10 @@ def unanswered_post(kept: list[bool], page: ThreadPage) -> list[Post]:
     return [post] if post and post.votes and not page.dates_in(post.body.stop, post.blocks.stop) and post.body else []
 
 
-def _named_bodies(page: ThreadPage) -> list[Box]:
-    """The innermost boxes that say that they are a post's text."""
+def _named_bodies(start: int, end: int, page: ThreadPage) -> list[Box]:
+    """The innermost boxes in these blocks that say that they are a post's text."""
     bodies: list[Box] = []
-    for box in page.layout.boxes:
+    for box in [box for box in page.layout.boxes if box.end <= end and box.start >= start]:
         is_named = _is_body(box.names) or box.element.attr("itemprop") in ("text", "articleBody")
         if is_named and not (bodies and bodies[-1].start >= box.start) and not page.dates_in(box.start, box.end):
             bodies.append(box)
@@ -96,7 +96,7 @@ def _is_only_name(post: Post, page: ThreadPage) -> bool:
 
 def lone_posts(page: ThreadPage) -> list[Post]:
     """The posts of a thread that has one, or one of each design."""
-    return _signed(_named_bodies(page), page) or _signed(_first_text(page), page)
+    return _signed(_named_bodies(0, len(page.blocks), page), page) or _signed(_first_text(page), page)
 
 
 def _first_text(page: ThreadPage) -> list[Box]:

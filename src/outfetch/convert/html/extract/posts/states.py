@@ -28,6 +28,8 @@ _EVENT = re.compile(
 _MORE = re.compile(
     r"\b\d+ (?:more|hidden|remaining) (?:comments?|repl(?:y|ies)|answers?|items?)\b|more comments \(\d+", re.IGNORECASE
 )
+# Every notice, event and count has one of these. They are quick to look for.
+_KEY_WORDS = re.compile("closed|locked|archived|open|merged|changes|more|hidden|remaining|关闭|锁定|开启|合并|批准")
 _BLOCKS_AROUND_TITLE = 8
 _MIN_LINE_CHARS = 8
 _MAX_LINE_CHARS = 200
@@ -46,6 +48,8 @@ def state_blocks(posts: list[Post], page: ThreadPage) -> Iterator[int]:
     for index in range(title_at or 0, len(texts)):
         text = texts[index]
         if not _MIN_LINE_CHARS < len(text) < _MAX_LINE_CHARS or index in bodies or text in said:
+            continue
+        if not _KEY_WORDS.search(text.lower()):
             continue
         if _NOTICE.search(text):
             said.add(text)

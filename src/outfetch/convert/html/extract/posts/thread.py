@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import accumulate, compress
+from itertools import accumulate, compress, islice
 from operator import mul
 from typing import NamedTuple
 
@@ -11,9 +11,9 @@ from outfetch.convert.html.extract.block_stats import Measures
 from outfetch.convert.html.extract.page_type import PageType
 from outfetch.convert.html.extract.posts.bodies import find_posts
 from outfetch.convert.html.extract.posts.bylines import add_authors, add_dates
-from outfetch.convert.html.extract.posts.dates import MAX_LINE_CHARS, dates_in
+from outfetch.convert.html.extract.posts.dates import MAX_LINE_CHARS, Dates
 from outfetch.convert.html.extract.posts.keep import drop_repeats, keep_bodies, kept_blocks
-from outfetch.convert.html.extract.posts.names import best_name
+from outfetch.convert.html.extract.posts.names import has_marked_name
 from outfetch.convert.html.extract.posts.page import ThreadPage, kind
 from outfetch.convert.html.extract.posts.parents import add_parents, add_stated_parents
 from outfetch.convert.html.extract.posts.post import Post
@@ -49,30 +49,37 @@ def find_thread(
     layout: Layout, measures: Measures, probabilities: list[float], keep: list[bool], page_type: PageType
 ) -> Thread | None:
     """`keep` is the page's content if it is no thread."""
-    dates = dates_in(layout.blocks, layout.boxes[-1])
-    if not page_type.is_thread and not _has_bylines(list(dates), layout, measures, keep):
+    dates = Dates(layout.blocks, layout.boxes[-1])
+    if not page_type.is_thread and not _has_bylines(dates, layout, measures, keep):
         return None
-    page = ThreadPage(layout, measures, probabilities, dates, page_type)
+    page = ThreadPage(layout, measures, probabilities, dates.among(dates.candidates), page_type)
     for posts in _readings(page, keep):
         if kept := kept_blocks(posts, keep, probabilities, page):
             return _thread(posts, kept, page, page_type.accepted_answer)
     return None
 
 
-def _has_bylines(dates: list[int], layout: Layout, measures: Measures, keep: list[bool]) -> bool:
+def _has_bylines(dates: Dates, layout: Layout, measures: Measures, keep: list[bool]) -> bool:
     """Whether dates that are marked up alike span much of the page's text, and have names by them. This is quick."""
+    if len(dates.candidates) < 2:
+        return False
     blocks = layout.blocks
-    by_kind: dict[str, list[int]] = {}
-    for index in dates:
-        by_kind.setdefault(kind(blocks[index].box), []).append(index)
     kept = [0, *accumulate(map(mul, keep, measures.sizes))]
-    for group in (group for group in by_kind.values() if len(group) > 1):
+
+    def spans_the_text(group: list[int]) -> bool:
+        if len(group) < 2:
+            return False
         start, end = max(group[0] - _BLOCKS_BY_DATE, 0), min(group[-1] + _BLOCKS_BY_DATE, len(blocks))
-        if kept[-1] - kept[end] + kept[start] < measures.size(start, end):
+        return kept[-1] - kept[end] + kept[start] < measures.size(start, end)
+
+    by_kind: dict[str, list[int]] = {}
+    for index in dates.candidates:
+        by_kind.setdefault(kind(blocks[index].box), []).append(index)
+    for candidates in filter(spans_the_text, by_kind.values()):
+        group = list(islice(filter(dates.at, candidates), 2))
+        if len(group) == 2 and spans_the_text([*group, next(filter(dates.at, reversed(candidates)))]):
             near = blocks[max(group[1] - _BLOCKS_BY_DATE, 0) : group[1] + _BLOCKS_BY_DATE]
-            if any(
-                len(each.text) <= MAX_LINE_CHARS * 2 and (name := best_name(each)) and name.signs > 0 for each in near
-            ):
+            if any(len(each.text) <= MAX_LINE_CHARS * 2 and has_marked_name(each) for each in near):
                 return True
     return False
 

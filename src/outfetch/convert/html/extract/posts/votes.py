@@ -14,7 +14,8 @@ from outfetch.convert.html.extract.posts.post import Post
 _NUMBER = r"[-−+]?\d(?:[\d,.]{0,8}\d)?[kK万]?"
 _COUNT = re.compile(rf"(?:score:? ?|votes?:? ?|赞同 ?)?({_NUMBER})(?: ?(?:points?|(?:up)?votes?|人?赞同|票))?", re.I)
 _WITH_UNIT = re.compile(rf"(?<![\w.])({_NUMBER}) ?(?:(points?)\b|(?:up)?votes?\b|人赞同)|\bscore: ?({_NUMBER})", re.I)
-_is_votes = name_test(r"(?<!de)vot(?:e|ing)(?!d)|(?<!under)score")
+_has_unit = name_test("point|vote|赞同|score")
+_is_votes = name_test(r"vot(?<!devot)(?:e|ing)(?!d)|score(?<!underscore)")
 _is_other_count = name_test(r"reputation|karma|user|author|member|reaction|down|poll|trophy")
 _SCORE_ATTRIBUTES = ("data-score", "score")
 _MAX_COUNT_CHARS = 30
@@ -25,6 +26,7 @@ _ACCEPTED_NAME = re.compile(
     r"(?:accepted(?:[-_]?(?:answer|solution))?|best[-_]?answer|(?<=--)solution|is[-_]?solution)(?![\w-])",
     re.IGNORECASE,
 )
+_may_be_accepted = name_test("accepted|best|solution")
 _NOT_ACCEPTED = re.compile(r"(?:not?|un|has|can)[-_]+(?:accepted|best|solution)", re.IGNORECASE)
 _ACCEPTED_LABEL = re.compile(
     r"\W*(?:accepted(?: answer| solution)?|best answer|solution"
@@ -75,7 +77,7 @@ def _shown_votes(post: Post, page: ThreadPage) -> Iterator[tuple[str, int]]:
         ):
             yield _tidy(found[1]), index
             continue
-        for found in _WITH_UNIT.finditer(block.text[:200]):
+        for found in _WITH_UNIT.finditer(block.text[:200]) if _has_unit(block.text[:200]) else ():
             # Points in a profile are the author's.
             if index in page.dates or (
                 not found[2] and len(block.text) - len(found[0]) < 60 and not _is_in_profile(block.box, post)
@@ -136,7 +138,8 @@ def _is_declared(post: Post) -> bool:
 
 
 def _is_marked(post: Post, page: ThreadPage) -> bool:
-    if any(_ACCEPTED_NAME.search(box.names) and not _NOT_ACCEPTED.search(box.names) for box in post.own_boxes()):
+    named = filter(_may_be_accepted, [box.names for box in post.own_boxes()])
+    if any(_ACCEPTED_NAME.search(names) and not _NOT_ACCEPTED.search(names) for names in named):
         return True
     for index in post.around:
         block = page.blocks[index]
