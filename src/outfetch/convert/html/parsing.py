@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from outfetch.convert.html.dom import Element, Tree, parse
 from outfetch.convert.html.style_sheets import StyleSheets
@@ -12,6 +13,8 @@ TOO_MANY_TAGS = f"The page was cut: it has more than {MAX_TAGS:,} elements."
 _OUT_OF_SIGHT = ("title", "base", "meta", "script", "style", "input")
 _DATA_SCRIPT_TYPE = re.compile(r"json|math/|template|html")
 _VOID_TAGS = "area|base|br|col|embed|frame|hr|img|input|link|meta|param|source|track|wbr"
+_FRAME_TAG = re.compile(r"<(?P<end>/)?iframe(?![\w-])[^<>]*+>", re.IGNORECASE)
+_MIN_SWALLOWED_ELEMENTS = 10
 _EMPTY_XML_TAG = rf"<(?!(?:{_VOID_TAGS})\b)([a-z][\w:-]*+)((?:\s[^<>]*+)?)(?:(?<=/)|/)>"
 
 
@@ -38,11 +41,30 @@ class Head:
 def parse_page(source: str) -> tuple[Tree, Element, Head]:
     """The tree, its body and its head."""
     tree = _parse(source)
-    # A frame left open in `<noscript>` swallows the rest of the page. A browser that runs scripts never sees it.
-    if any("</noscript>" in frame.text for frame in tree.iter_elements("iframe")):
-        tree = _parse(source.replace("</noscript>", "</iframe></noscript>"))
+    if any("<" in frame.text for frame in tree.iter_elements("iframe")) and (closed := _close_frames(source)) != source:
+        tree = _parse(closed)
     body = tree.select_one("body") or _frames_as_links(tree)
     return tree, body, _survey(tree, body)
+
+
+def _close_frames(source: str) -> str:
+    """Close each frame that has no end tag, and so swallows the rest of the page as its unseen text.
+
+    That is an `<iframe/>`, one in `<noscript>`, which a browser that runs scripts never sees, or one that takes most of
+    the page with it. Any other may be there to hide what follows.
+    """
+    cuts = [0]
+    for tag, following in pairwise([*_FRAME_TAG.finditer(source), None]):
+        if tag is None or tag["end"]:
+            continue
+        inside = source[tag.end() : following.start() if following else None]
+        if "</noscript>" in inside and "<noscript" not in inside.partition("</noscript>")[0]:
+            cuts.append(tag.end())
+        elif not (following and following["end"]):
+            is_most = tag.end() * 2 < len(source) and inside.count("</") >= _MIN_SWALLOWED_ELEMENTS
+            if is_most or (tag[0].endswith("/>") and "</" in inside):
+                cuts.append(tag.end())
+    return "</iframe>".join([source[start:end] for start, end in pairwise([*cuts, len(source)])])
 
 
 def _parse(source: str) -> Tree:
