@@ -199,7 +199,7 @@ examples("THREAD_MARKUP", f"<div class=@@>{thread()}</div>", classes("lemmy-site
 examples(
     "POST_BODIES",
     f"<h1>Tides</h1><div><div><a href=/u/bo>bo</a> 2026-03-02</div><div class=@@>{paragraphs('tide', 2)}</div></div>",
-    {rf"\b{name}\b": name for name in ("commtext", "t_f", "cooked")},
+    {rf"{name}\b": name for name in ("commtext", "t_f", "cooked", "note-body")},
     has=AS_THREAD["has"],
     **IN_FORUM,
 )

@@ -176,8 +176,8 @@ PROFILE_URLS = Rule(
     },
 )
 POST_BODIES = Rule(
-    "Patterns in the class of a post's text. They tell a post where the page has no other to compare it with.",
-    {r"\bcommtext\b": "Hacker News", r"\bt_f\b": "Discuz!", r"\bcooked\b": "Discourse"},
+    "Patterns that open the class of a post's text. They tell a post that is short, or the only one.",
+    {r"commtext\b": "Hacker News", r"t_f\b": "Discuz!", r"cooked\b": "Discourse", r"note-body\b": "GitLab"},
 )
 REPLY_INDENTS = Rule("Selectors of a spacer whose width tells how deep a reply is.", {"td.ind > img": "Hacker News"})
 MERELY_TOP_ANSWERS = Rule(

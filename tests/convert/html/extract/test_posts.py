@@ -297,7 +297,7 @@ def test_comments_on_a_post_stand_under_their_own_names(names):
     document = read(thread(post("ana"), post("bo", after=comments(*names))))
     assert bylines(document) == ["ana · 2031-05-02", "bo · 2031-05-02"]
     wanted = [f"*{name} · 2031-05-04 · 3 votes · reply to bo*\n\n{TEXTS[name]}" for name in names]
-    assert "\n\n".join([TEXTS["bo"], *wanted, "Show 5 more comments"]) in document.content
+    assert "\n\n".join([TEXTS["bo"], *wanted, "(5 more comments not shown)"]) in document.content
 
 
 def test_a_comment_that_ends_with_its_name_stays_as_it_is():

@@ -134,7 +134,8 @@ def _outermost(boxes: list[Box], page: ThreadPage) -> list[Box]:
 
 
 def _divide(boxes: list[Box], page: ThreadPage) -> _Division | None:
-    posts = _as_posts(boxes, page)
+    # A title may be marked up as a post's text is.
+    posts = _as_posts([box for box in boxes if box.start != page.title_at or box.end - box.start > 1], page)
     if len(posts) < 2:
         return None
     _set_extents(posts, page)

@@ -157,7 +157,8 @@ def add_dates(posts: list[Post], page: ThreadPage) -> None:
     for post, indexes in zip(posts, found, strict=True):
         # A place that other posts have beside their date holds some other date.
         usable = [index for index in indexes if page.place(index) == best or len(by_place[page.place(index)]) == 1]
-        if usable := usable or [index for index in indexes if tells_time(page.blocks[index])]:
+        usable = usable or [index for index in indexes if index in post.signed_at or tells_time(page.blocks[index])]
+        if usable:
             dated[post] = max(usable, key=lambda index: scores[page.place(index)])
     dates = calendar_dates([(page.dates[index], page.blocks[index]) for index in dated.values()])
     for (post, index), date in zip(dated.items(), dates, strict=True):

@@ -53,7 +53,7 @@ _ACCOUNT_LABEL = (
 )
 _EDIT_LABEL = (
     word_starts("edited|last edit|updated|modified|bearbeitet|geändert|modifi[éc]|editad[oa]|измен[её]н|отредакт")
-    + "|编辑|編[輯集]"
+    + "|编辑|編[輯集]|最[后後]由"
 )
 has_edit_label = name_test(_EDIT_LABEL)
 _labels_other_date = name_test(f"{_ACCOUNT_LABEL}|{_EDIT_LABEL}")
@@ -77,6 +77,7 @@ class Dated(NamedTuple):
 
 def find_date(text: str, start: int = 0) -> re.Match[str] | None:
     """The first date that a text spells from `start` on."""
+    text = text.replace("\xa0", " ")
     if not _may_need_no_digit(text):
         if not (digit := _DIGIT.search(text, start)):
             return None
@@ -101,14 +102,12 @@ class Dates:
         self._blocks = blocks
         self._timed = timed = _timed_elements(box.element)
         short = [
-            (index, block)
+            (index, block.text.replace("\xa0", " "))
             for index, block in enumerate(blocks[box.start : box.end], box.start)
             if len(block.text) <= (MAX_LINE_CHARS if block.link_chars else _MAX_UNLINKED_CHARS)
         ]
-        self._spelled = {
-            index for index, block in short if _MAY_BE_DATE.search(block.text) or _may_need_no_digit(block.text)
-        }
-        marked = [index for index, block in short if block.box.element in timed] if timed else []
+        self._spelled = {index for index, text in short if _MAY_BE_DATE.search(text) or _may_need_no_digit(text)}
+        marked = [index for index, _ in short if blocks[index].box.element in timed] if timed else []
         self.candidates = sorted(self._spelled.union(marked))
 
     def among(self, indexes: list[int]) -> dict[int, Dated]:

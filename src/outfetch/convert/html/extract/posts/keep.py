@@ -19,6 +19,7 @@ _NUMBER = re.compile(r"\d+")
 _MIN_SIZE_PER_NUMBER = 15
 _MIN_REMARK_SIZE = 60
 _MAX_QUOTE_SIZE = 200
+_MIN_TITLE_CHARS = 16
 # The page is not a thread if its posts hold less than this share of the text that the model scores above `_SURE`.
 _SURE = 0.7
 _MIN_SHARE_OF_SURE_TEXT = 0.8
@@ -34,6 +35,8 @@ def kept_blocks(
     attachments = blocks_of(page.named(_is_attachment))
     for post in posts:
         _keep_post(post, keep, attachments, page)
+    for index in page.written.intersection(range(page.title_at or first, end)):
+        keep[index] = True
     if page.title_at is not None and page.title_at < end:
         _keep_opening(page.title_at, first, keep, page)
     surroundings = _surroundings(posts, page)
@@ -93,7 +96,18 @@ def _surroundings(posts: list[Post], page: ThreadPage) -> set[int]:
     )
     if page.title_is_sure and title_at < posts[0].body.start:
         found.update(range(title_at))
+        found.update(_menus_under_title(title_at, posts[0].blocks.start, page))
+    # The form for a reply has its rules in full sentences.
+    found |= blocks_of(box for box in page.layout.boxes if box.tag == "form" and box.start >= posts[-1].blocks.stop)
     return found.difference(*(post.body for post in posts))
+
+
+def _menus_under_title(title_at: int, first: int, page: ThreadPage) -> range:
+    """A forum that is set in a page of some site has its menus under that page's title, and then the title again."""
+    title, last = page.measures.texts[title_at], page.measures.texts[first - 1]
+    between = range(title_at + 1, first)
+    is_again = len(last) >= _MIN_TITLE_CHARS and title.startswith(last)
+    return between if is_again and not page.dates_in(title_at, first) and page.written.isdisjoint(between) else range(0)
 
 
 def drop_repeats(keep: list[bool], page: ThreadPage) -> None:

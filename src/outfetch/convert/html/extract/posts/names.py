@@ -29,7 +29,7 @@ _BESIDE_AUTHOR = re.compile(
     re.IGNORECASE,
 )
 _OF_A_THING = re.compile(
-    r"(?:category|company|tag|forum|board|node|file|group|site|product|repo|rank)[-_]+name", re.IGNORECASE
+    r"(?:category|company|tag|forum|board|node|file|group|site|product|repo|rank)[-_]+name|richtext", re.IGNORECASE
 )
 _NO_NAME = re.compile(
     r"(?:posted|share|re:|reply|quote|report|permalink|original poster|topic (?:author|starter))(?!\w)"

@@ -2,25 +2,24 @@
 
 import re
 
-from outfetch.convert.html import site_markup
 from outfetch.convert.html.blocks import Box
 from outfetch.convert.html.extract.posts.bodies import set_apart_comments
 from outfetch.convert.html.extract.posts.bylines import add_authors, add_dates
-from outfetch.convert.html.extract.posts.names import MARKED
-from outfetch.convert.html.extract.posts.page import ThreadPage, kind
+from outfetch.convert.html.extract.posts.names import MARKED, has_marked_name
+from outfetch.convert.html.extract.posts.page import ThreadPage, is_body, kind
 from outfetch.convert.html.extract.posts.patterns import name_test
 from outfetch.convert.html.extract.posts.post import Post
 from outfetch.convert.html.extract.posts.votes import add_votes
 
-_is_body = name_test(
-    r"(?:post|message|comment|reply|topic|question|answer|usertext|markdown)[-_]*(?:body|content|text|message)(?![-_a-z])"
-    f"|{site_markup.POST_BODIES.pattern}"
-)
+_is_user_name = name_test("(?:user|author|nick)[-_]?name")
 _VOTES_OR_COMMENTS = re.compile(r"vote|comments", re.IGNORECASE)
 _FIRST_NUMBER = re.compile(r"# ?1(?!\d)|^1 ?[#楼樓]|^[楼樓]主$")
 _BLOCKS_BEFORE_TITLE = 6
 _MAX_BLOCKS_AROUND = 60
 _MAX_BOXES_BESIDE = 4
+_MAX_HEADER_BLOCKS = 5
+_MAX_BLOCKS_IN_GAP = 1
+_LIKELY = 0.5
 
 
 def opening_post(replies: list[Post], kept: list[bool], page: ThreadPage) -> Post | None:
@@ -61,11 +60,28 @@ def unanswered_post(kept: list[bool], page: ThreadPage) -> list[Post]:
     return [post] if post and post.votes and not page.dates_in(post.body.stop, post.blocks.stop) and post.body else []
 
 
+def unsigned_post(probabilities: list[float], page: ThreadPage) -> list[Post]:
+    """The only post, where no name is marked: a title, a date, and a box that holds all the text that follows."""
+    start, end = (page.title_at or 0) + 1, len(page.blocks)
+    date = next((index for index in page.dates if start <= index < start + _MAX_HEADER_BLOCKS), None)
+    if not page.title_is_sure or date is None or page.dates_in(start, end) != 1:
+        return []
+    text = [index for index in range(start, end) if probabilities[index] > _LIKELY and page.said[index]]
+    if not text:
+        return []
+    box = _box_around(text[0], text[-1], page)
+    if not date < box.start <= date + _MAX_HEADER_BLOCKS or any(page.measures.prose[box.end :]):
+        return []
+    post = Post(box, range(box.start, box.end), range(start, box.end))
+    set_apart_comments(post, page)
+    return [post]
+
+
 def _named_bodies(start: int, end: int, page: ThreadPage) -> list[Box]:
     """The innermost boxes in these blocks that say that they are a post's text."""
     bodies: list[Box] = []
     for box in [box for box in page.layout.boxes if box.end <= end and box.start >= start]:
-        is_named = _is_body(box.names) or box.element.attr("itemprop") in ("text", "articleBody")
+        is_named = is_body(box.names) or box.element.attr("itemprop") in ("text", "articleBody")
         if is_named and not (bodies and bodies[-1].start >= box.start) and not page.dates_in(box.start, box.end):
             bodies.append(box)
     return bodies
@@ -88,6 +104,10 @@ def _box_around(first: int, last: int, page: ThreadPage) -> Box:
 def _is_only_name(post: Post, page: ThreadPage) -> bool:
     """With no other post to compare, a name is sure if it is the only one, or the first that stands by a date."""
     names = {index: name.text for index in post.around if (name := page.name(index)) and name.signs >= MARKED}
+    # A name with no link may be all that a box holds, which is named for it.
+    names = names or {
+        index: page.blocks[index].text for index in post.around if _is_user_name(page.blocks[index].box.names)
+    }
     by_date = (
         name for index, name in names.items() if page.dates_in(max(index - 1, 0), min(index + 3, len(page.blocks)))
     )
@@ -112,15 +132,22 @@ def _first_text(page: ThreadPage) -> list[Box]:
 
 def _signed(bodies: list[Box], page: ThreadPage) -> list[Post]:
     """Each of the bodies that has a name and a date, as a post in the smallest box that holds those."""
+    texts: list[tuple[Box, range]] = []
+    for body in bodies:
+        gap = range(texts[-1][1].stop if texts else 0, body.start)
+        if texts and len(gap) <= _MAX_BLOCKS_IN_GAP and not any(has_marked_name(page.blocks[at]) for at in gap):
+            texts[-1] = texts[-1][0], range(texts[-1][1].start, body.end)  # It is a postscript.
+        else:
+            texts.append((body, range(body.start, body.end)))
     posts: list[Post] = []
-    for body, following in zip(bodies, [*(box.start for box in bodies[1:]), len(page.blocks)], strict=False):
+    for (body, text), following in zip(texts, [*(box.start for box, _ in texts[1:]), len(page.blocks)], strict=False):
         start = posts[-1].blocks.stop if posts else 0
         box = body
         while (
             box.parent and box.parent.start >= start and box.parent.end <= following and not _is_whole(box, body, page)
         ):
             box = box.parent
-        post = Post(body, range(body.start, body.end), range(box.start, box.end))
+        post = Post(body, text, range(box.start, max(box.end, text.stop)))
         if body.start >= start and page.dates_in(box.start, box.end):
             set_apart_comments(post, page)
             add_authors([post], page, must_be_marked=True)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from outfetch.convert.html.blocks import Block
+from outfetch.convert.html.dom import Text
+from outfetch.convert.html.extract.posts.names import elements_in
 from outfetch.convert.html.extract.posts.page import ThreadPage
 from outfetch.convert.html.extract.posts.post import Post
 
@@ -22,14 +25,17 @@ _NOTICE = re.compile(
 )
 _EVENT = re.compile(
     r"\b(?:(?:closed|reopened) (?:this|via|in|as)|merged (?:commit|\d+ commits?|this|into))\b"
+    r"|\w (?:closed|reopened|merged) (?:· )?\d+ \w+ ago"
     r"|\b(?:approved these|requested) changes\b|(?:关闭|重新开启|合并|批准)了?(?:此|提交)",
     re.IGNORECASE,
 )
 _MORE = re.compile(
-    r"\b\d+ (?:more|hidden|remaining) (?:comments?|repl(?:y|ies)|answers?|items?)\b|more comments \(\d+", re.IGNORECASE
+    r"\b\d+ (?:more|hidden|remaining) (?:comments?|repl(?:y|ies)|answers?|items?)\b|more comments \(\d+[^()]*\)",
+    re.IGNORECASE,
 )
 # Every notice, event and count has one of these. They are quick to look for.
 _KEY_WORDS = re.compile("closed|locked|archived|open|merged|changes|more|hidden|remaining|关闭|锁定|开启|合并|批准")
+_ADDRESS = re.compile(r"(?!#|javascript:).")
 _BLOCKS_AROUND_TITLE = 8
 _MIN_LINE_CHARS = 8
 _MAX_LINE_CHARS = 200
@@ -54,8 +60,20 @@ def state_blocks(posts: list[Post], page: ThreadPage) -> Iterator[int]:
         if _NOTICE.search(text):
             said.add(text)
             yield index
-        elif _EVENT.search(text) or _MORE.search(text):
+        elif _EVENT.search(text):
             yield index
+        elif more := _MORE.search(text):
+            _replace_button(page.blocks[index], more[0])
+            yield index
+
+
+def _replace_button(block: Block, count: str) -> None:
+    """A reader can follow a link to the rest, but cannot press "Show 5 more comments". That becomes a statement."""
+    links = [block.box.link, *elements_in(block)]
+    is_button = block.link_chars * 2 > len(block.text)
+    if is_button and not any(link is not None and _ADDRESS.match(link.attr("href") or "") for link in links):
+        block.text = f"({count.replace('hidden', 'more')} not shown)"
+        block.nodes, block.link_chars = [Text(block.text)], 0
 
 
 def _is_state(index: int, page: ThreadPage) -> bool:

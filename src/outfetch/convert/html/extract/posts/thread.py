@@ -17,11 +17,23 @@ from outfetch.convert.html.extract.posts.names import has_marked_name
 from outfetch.convert.html.extract.posts.page import ThreadPage, kind
 from outfetch.convert.html.extract.posts.parents import add_parents, add_stated_parents
 from outfetch.convert.html.extract.posts.post import Post
-from outfetch.convert.html.extract.posts.singles import lone_posts, opening_post, unanswered_post, with_odd_posts
+from outfetch.convert.html.extract.posts.singles import (
+    lone_posts,
+    opening_post,
+    unanswered_post,
+    unsigned_post,
+    with_odd_posts,
+)
 from outfetch.convert.html.extract.posts.states import state_blocks
 from outfetch.convert.html.extract.posts.votes import add_votes, mark_accepted
 
 _COMMENTS = re.compile(r"comment|review", re.IGNORECASE)
+# Forums count replies or answers, where blogs count comments.
+_REPLY_COUNT = re.compile(
+    r"\d+ (?:replies|answers|antworten|réponses|respuestas|respostas|risposte|ответ(?:а|ов))"
+    r"|(?:共有? ?)?\d+ ?[条條个個则則件]?の?(?:回[复覆答帖]|返信)(?:\W.{0,40})?|(?:全部)?回[复覆答帖] ?[(（]\d+[)）]",
+    re.IGNORECASE,
+)
 # Any two boxes beside a date and a link would pass for posts, so those must be a good part of the page.
 _MIN_SHARE_IF_UNMARKED = 0.2
 _BLOCKS_BY_DATE = 16
@@ -53,7 +65,7 @@ def find_thread(
     if not page_type.is_thread and not _has_bylines(dates, layout, measures, keep):
         return None
     page = ThreadPage(layout, measures, probabilities, dates.among(dates.candidates), page_type)
-    for posts in _readings(page, keep):
+    for posts in _readings(page, keep, probabilities):
         if kept := kept_blocks(posts, keep, probabilities, page):
             return _thread(posts, kept, page, page_type.accepted_answer)
     return None
@@ -84,7 +96,7 @@ def _has_bylines(dates: Dates, layout: Layout, measures: Measures, keep: list[bo
     return False
 
 
-def _readings(page: ThreadPage, keep: list[bool]) -> Iterator[list[Post]]:
+def _readings(page: ThreadPage, keep: list[bool], probabilities: list[float]) -> Iterator[list[Post]]:
     """The posts that the page may have, with their authors, the likeliest first."""
     for posts in find_posts(page):
         if _is_listing(posts, page) or not (page.is_hinted or _is_the_content(posts, keep, page)):
@@ -97,8 +109,10 @@ def _readings(page: ThreadPage, keep: list[bool]) -> Iterator[list[Post]]:
         # Some forums leave the dates to a script.
         if min(dated, len(named)) * 2 > len(posts) or (page.is_hinted and (dated > 1 or len(set(named)) > 1)):
             yield with_odd_posts(posts, page)
-    if page.is_hinted and (posts := lone_posts(page) or unanswered_post(keep, page)) and not _is_listing(posts, page):
-        yield posts
+    if page.is_hinted:
+        posts = lone_posts(page) or unanswered_post(keep, page) or unsigned_post(probabilities, page)
+        if posts and not _is_listing(posts, page):
+            yield posts
 
 
 def _are_marked(posts: list[Post], page: ThreadPage) -> bool:
@@ -134,8 +148,13 @@ def _is_the_content(posts: list[Post], keep: list[bool], page: ThreadPage) -> bo
     in_posts = {index for post in posts for index in post.blocks}
     rest = sum(sizes[index] for index in compress(range(len(keep)), keep) if index not in in_posts)
     bodies = sum(sizes[index] for post in posts for index in post.body)
+    first = posts[0].blocks.start
+    opening = sum(compress(sizes[:first], keep))
+    if opening < _MAX_QUESTION_SIZE and any(
+        map(_REPLY_COUNT.fullmatch, page.measures.texts[:first][-_BLOCKS_BY_DATE:])
+    ):
+        return True
     if rest >= _MAX_SIZE_BESIDE_COMMENTS and any(_COMMENTS.search(box.names) for box in posts[-1].boxes_around()):
-        opening = sum(compress(sizes[: posts[0].blocks.start], keep))
         return rest < bodies and opening < min(_MAX_QUESTION_SIZE, bodies * _MAX_QUESTION_SHARE)
     return rest < bodies
 
