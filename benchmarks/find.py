@@ -74,7 +74,7 @@ def own_words(document, answer, rng):
 
 
 def report_default_replies(questions, documents):
-    """With no max_chars, on the right page and on another."""
+    """As a tool gives them with no max_chars, on the right page and on another."""
     keywords, rng, replies = load_keywords(), random.Random(1), defaultdict(list)
     for _, id, question, answer in questions:
         right, wrong = documents[id], documents[rng.choice(sorted(documents.keys() - {id}))]
@@ -86,7 +86,7 @@ def report_default_replies(questions, documents):
             ("keywords, wrong page", wrong, keywords.get(question)),
         ):
             if words:
-                replies[name].append((excerpt_of(document, Query(find=words)), answer))
+                replies[name].append((excerpt_of(document, Query(find=words, brief=True)), answer))
     for name, each in sorted(replies.items()):
         report_replies(name, each)
 

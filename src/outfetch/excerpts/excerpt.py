@@ -41,6 +41,8 @@ class Query:
     max_pages: int | None = None
     copy: str = ""
     """Where callers share a cache, the id of this read. A no-store page serves no read with another id."""
+    brief: bool = False
+    """Whether `find` leaves out weaker passages that would fit, since the reader pays for each."""
 
     def __post_init__(self) -> None:
         spelled = self.format.strip().lower() if isinstance(self.format, str) else self.format
@@ -176,6 +178,8 @@ def matches_excerpt(document: Document, query: Query, found: "BestPassages") -> 
         notes.append("The table has more rows than these: read on from its offset, or find a row by its words.")
     elif found.more:
         notes.append("More passages match than fit here: use more specific words.")
+    elif query.brief:
+        notes[0] += " For weaker ones too, pass max_chars."
     return Excerpt(text, False, total, notes=notes)
 
 
@@ -197,7 +201,7 @@ def _section_excerpt(document: Document, query: Query, span: tuple[int, int], na
 def _matches(document: Document, query: Query, words: str) -> Excerpt:
     from outfetch.excerpts.find.best_passages import best_first
 
-    return matches_excerpt(document, query, best_first(document, words, query.budget, query.start))
+    return matches_excerpt(document, query, best_first(document, words, query.budget, query.start, brief=query.brief))
 
 
 def _check_count(name: str, value: object, least: int, advice: str) -> None:

@@ -149,6 +149,7 @@ def query_of(arguments: Mapping[str, Any], settings: Settings, *, most_chars: in
         fresh=arguments.get("fresh", False),
         max_pages=max_pages,
         copy=arguments.get("copy", ""),
+        brief="max_chars" not in arguments,
     )
 
 

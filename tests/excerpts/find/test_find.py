@@ -116,9 +116,11 @@ def test_a_weak_match_says_so_and_gives_the_outline(words, weak, gap):
     assert ("weak match" in excerpt.notes[0], bool(excerpt.outline)) == (weak, weak)
 
 
-def test_a_sure_match_comes_with_less_of_what_is_weaker():
+def test_a_brief_reply_has_less_of_what_is_weaker():
     document = spread("The lantern burns paraffin.", *[f"Lantern {n} is red. {FILLER}" for n in range(40)], gap=5)
-    assert len(find(document, "lantern paraffin").content) < 2500 < len(find(document, "lantern").content)
+    sure, vague = (find(document, words, brief=True) for words in ("lantern paraffin", "lantern"))
+    assert len(sure.content) < 2500 < len(vague.content) and "pass max_chars" in sure.notes[0]
+    assert len(find(document, "lantern paraffin").content) > 4000
 
 
 def test_a_lead_in_comes_with_its_code():

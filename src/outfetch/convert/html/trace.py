@@ -42,7 +42,7 @@ STEPS: dict[Step, str] = {
     "region": "Its score is low, but it stands within or beside kept text.",
     "boilerplate": "It is a label such as 'Related' over a box of links.",
     "always-keep": "It is the title, its lead, a price, a table of data, a diff, or the heading over kept text.",
-    "cleanup": "It is a button, an icon, a second copy, or a last heading with nothing under it.",
+    "cleanup": "It is a button, an icon, a closed menu, a second copy, a closing line, or a last heading with no text.",
     "thread": "Posts, comments and the state are kept. Bylines become one line; profiles and buttons are dropped.",
     "list": "It belongs to a list of like entries, which is kept as one.",
     "teasers": "It belongs to a list of like entries that is dropped as one, or is a button that each entry has.",

@@ -18,12 +18,12 @@ DEFAULT_CHARS = 40_000
 # Under this strength a match is called weak. A sentence has words that even the right page lacks.
 WEAK = 0.55
 WEAK_SENTENCE = 0.45
-# From this strength on, a match of keywords is sure.
-SURE = 0.95
 # A reply need not be full to be useful. Past this much, a passage must score a good share of what the best one does.
 GENEROUS_CHARS = 4000
-SURE_CHARS = 1500
 GOOD = 0.45
+# A brief reply to keywords asks more of each passage as it grows: this share of the best score at 1,000 characters.
+BRIEF = 0.3
+BRIEF_FREE_CHARS = 600
 # A heading that repeats the query lifts one score far over those of other good answers. Strength past this is ignored.
 PEAK = 1.7
 STRONG = 0.8
@@ -53,12 +53,14 @@ class BestPassages:
     """Whether the best match is a table as a whole, of which only some rows are given."""
 
 
-def best_first(document: Document, query: str, budget: Budget, start: int = 0) -> BestPassages:
+def best_first(document: Document, query: str, budget: Budget, start: int = 0, *, brief: bool = False) -> BestPassages:
     budget = replace(budget, chars=budget.chars or DEFAULT_CHARS)
-    return choose(document, _rank(document, query, budget, start), budget)
+    return choose(document, _rank(document, query, budget, start), budget, brief=brief)
 
 
-def choose(document: Document, ranking: Ranking, budget: Budget, place: Place | None = None) -> BestPassages:
+def choose(
+    document: Document, ranking: Ranking, budget: Budget, place: Place | None = None, *, brief: bool = False
+) -> BestPassages:
     """The best passages that fit, best first. `place` is given for a document that joins many pages."""
     if not ranking.scores:
         return BestPassages("")
@@ -69,7 +71,7 @@ def choose(document: Document, ranking: Ranking, budget: Budget, place: Place | 
     weak = _is_weak(ranking)
     if not selection.add(best):
         return BestPassages(selection.clipped(best), more=True, weak=weak)
-    selection.fill(lambda chars: scores[best] * _floor(chars, ranking))
+    selection.fill(lambda chars: scores[best] * _floor(chars, ranking, brief))
     groups = sorted(selection.groups(), key=lambda group: -max(scores.get(index, 0) for index in group))
     more = any(score >= STRONG * scores[best] and index not in selection.chosen for index, score in scores.items())
     return BestPassages(GAP.join(map(selection.render, groups)), more or ranking.more, weak, is_table_cut)
@@ -96,12 +98,14 @@ def _is_weak(ranking: Ranking) -> bool:
     return lacks_number or ranking.strength < (WEAK_SENTENCE if ranking.is_sentence else WEAK)
 
 
-def _floor(chars: int, ranking: Ranking) -> float:
+def _floor(chars: int, ranking: Ranking, brief: bool) -> float:
     """The share of the best score that a passage needs, to join a reply of `chars` characters."""
-    if chars > GENEROUS_CHARS:
-        return GOOD
-    is_sure = ranking.strength >= SURE and not ranking.is_sentence
-    return GOOD * min(PEAK / ranking.strength, 1) if is_sure and chars > SURE_CHARS else 0
+    if brief and not ranking.is_sentence and chars > BRIEF_FREE_CHARS:
+        sureness = min(ranking.strength, 1, math.sqrt(PEAK / ranking.strength))
+        return min(max(BRIEF * math.sqrt(chars / 1000) * sureness, GOOD * (chars > GENEROUS_CHARS)), STRONG)
+    if chars <= GENEROUS_CHARS:
+        return 0
+    return min(GOOD * math.sqrt(chars / GENEROUS_CHARS), STRONG) if brief else GOOD
 
 
 def _wording(text: str) -> str:

@@ -151,7 +151,11 @@ class InlineWriter:
             return False
         if left is None or len(before) == len(after) == 1:
             return False
-        if type(left) is Element and type(right) is Element and _are_two_numbers(left, end, right, start):
+        if (
+            type(left) is Element
+            and type(right) is Element
+            and (_are_two_numbers(left, end, right, start) or _are_two_labels(left, before, right, after))
+        ):
             return True
         is_attached = any(type(node) is Element and node.tag in _UNSPACED_TAGS for node in (left, right))
         return not is_attached and have_gap(left, right, self._styles)
@@ -254,6 +258,14 @@ def _are_two_numbers(left: Element, end: str, right: Element, start: str) -> boo
         return False
     kinds = left.attr("class"), right.attr("class")
     return "~" in (end, start) or (all(kinds) and kinds[0] != kinds[1])
+
+
+def _are_two_labels(left: Element, before: str, right: Element, after: str) -> bool:
+    """A brand beside a product's name, in boxes of two kinds. A word in two colours goes on with no space."""
+    if not (left.tag == right.tag == "span" and after[0].isupper() and " " in after.strip()):
+        return False
+    kinds, end = (left.attr("class"), right.attr("class")), before[-2:]
+    return all(kinds) and kinds[0] != kinds[1] and len(end) == 2 and end.isascii() and end.isalpha()
 
 
 def _stand_apart(left_tag: str, left: str, right_tag: str, right: str) -> bool:
