@@ -77,7 +77,8 @@ interface ToolDefinition {
 
 type Route = { provider?: string; model?: string; reasoningEffort?: string; maxTokens?: number };
 type Finish = { kind: string; failure?: { message: string; code?: string } };
-type Chunk = { type: "text-delta"; text: string } | { type: "finish"; reason: Finish } | { type: "usage"; usage: object };
+type Chunk =
+  { type: "text-delta"; text: string } | { type: "finish"; reason: Finish } | { type: "usage"; usage: object };
 
 type Question = { route: Route; system: string; user: string };
 type Answer = { text: string; finish?: Finish; usage?: object };
