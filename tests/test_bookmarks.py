@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from outfetch import Fetcher
-from outfetch.bookmarks import CHANGED
+from outfetch.bookmarks import CHANGED, MAY_HAVE_CHANGED
 from testnet.http import Reply
 
 SECONDS = 0.05
@@ -73,3 +73,41 @@ async def test_whoever_watches_the_end_of_a_page_sees_it_grow(feed):
             await asyncio.sleep(SECONDS * 2)
             sizes.append((await fetcher.fetch(feed, start=sizes[-1] if past_the_end else start)).total_chars)
     assert sizes[0] < sizes[1] < sizes[2]
+
+
+def even_entries(server, top):
+    """Versions whose parts end at the same offsets."""
+    server.default = Reply("".join(f"## Entry {n}\n\n" for n in range(top, top - 20, -1)), content_type="text/markdown")
+
+
+async def test_an_offset_that_reads_of_two_versions_await_is_said_to_be_in_doubt(server):
+    async with Fetcher() as fetcher:
+        for top in (500, 502):
+            even_entries(server, top)
+            start = (await fetcher.fetch(server.url(), max_chars=50)).next_start
+        second = await fetcher.fetch(server.url(), start=start, max_chars=50)
+        third = await fetcher.fetch(server.url(), start=second.next_start, max_chars=50)
+    assert (second.notes, third.notes) == ([MAY_HAVE_CHANGED], [])
+
+
+async def test_an_outline_or_a_finished_read_of_another_version_casts_no_doubt(server):
+    async with Fetcher() as fetcher:
+        for top in (500, 600):
+            even_entries(server, top)
+            pages = [await fetcher.fetch(server.url(), max_chars=50)]
+            even_entries(server, top + 2)
+            assert (await fetcher.fetch(server.url(), find="zeppelin")).outline
+            while start := pages[-1].next_start:
+                pages.append(await fetcher.fetch(server.url(), start=start, max_chars=50))
+            assert "".join(page.content for page in pages).split()[2::3] == list(map(str, range(top, top - 20, -1)))
+            assert not any(page.notes for page in pages[1:])
+
+
+async def test_one_readers_finishing_does_not_cost_another_its_version(server, as_if_public):
+    even_entries(server, 500)
+    async with Fetcher(cache_seconds=SECONDS) as fetcher:
+        [start] = {(await fetcher.fetch(server.url(), max_chars=50)).next_start for _ in range(2)}
+        quick = await fetcher.fetch(server.url(), start=start)
+        even_entries(server, 502)
+        await asyncio.sleep(SECONDS * 2)
+        assert await fetcher.fetch(server.url(), start=start) == quick

@@ -1,6 +1,9 @@
 """Remembers which version of a page each offset in a reply belongs to, so that the parts of a read join."""
 
 import re
+from collections import Counter
+from collections.abc import Hashable
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from outfetch.client.fetched_page import Fetched
@@ -11,6 +14,10 @@ from outfetch.runtime.cache import Cache
 CHANGED = (
     "The page has changed since the earlier part was read, so this part may repeat or skip text. "
     "To read it as it is now, start again from the top."
+)
+MAY_HAVE_CHANGED = (
+    "The page has changed, and reads of two versions gave this offset. This part is of the later one. "
+    "If your read is the earlier, it may repeat or skip text: start again from the top."
 )
 # A version is kept for this long after its last part was read. Its offsets outlive it, to show that the page changed.
 VERSION_SECONDS = 3600
@@ -39,13 +46,19 @@ class Bookmark(NamedTuple):
     version: Version
     fetched: Fetched | None
     """None if the version is no longer kept."""
+    is_in_doubt: bool
+    """Whether the offset may be another version's, in which other text precedes it."""
 
 
-class _Read(NamedTuple):
+@dataclass(slots=True)
+class _Read:
+    """What replies have given of one version."""
+
     version: Version
-    offsets: frozenset[int]
-    """Those that replies have given."""
-    last_part: int | None
+    offsets: set[int] = field(default_factory=set)
+    awaited: Counter[int] = field(default_factory=Counter)
+    """The offsets at which replies were cut, and which no call has come back for."""
+    last_part: int | None = None
     """Where the latest reply started, if it reached the end."""
 
 
@@ -68,9 +81,7 @@ class Bookmarks:
         for copy in dict.fromkeys([query.copy, ""]):
             key = (page, query.max_pages, copy)
             if reads := [read for read in self._reads.get(key) or [] if read.version.route in (None, fragment)]:
-                read = next((read for read in reads if query.start in read.offsets), reads[0])
-                kept = self._pages.get((key, read.version))
-                return Bookmark(read.version, kept and self._if_wanted(kept.aged(), read, query))
+                return self._go_on(key, reads, query)
         return None
 
     def note(self, page: PageKey, query: Query, fetched: Fetched, version: Version, excerpt: Excerpt) -> None:
@@ -78,21 +89,38 @@ class Bookmarks:
         if query.start and fetched.status >= 400 and not fetched.age:
             return  # A part that failed is asked for again, as a part of the same read.
         key = (page, query.max_pages, query.copy if fetched.response.no_store else "")
-        offsets = {heading.start for heading in excerpt.outline} | {excerpt.next_start or 0}
+        others = {read.version: read for read in self._reads.get(key) or []}
+        read = others.pop(version, None) or _Read(version)
+        read.offsets.update(heading.start for heading in excerpt.outline)
         if query.find:
-            offsets.update(map(int, _PASSAGE_OFFSET.findall(excerpt.content)))
-        reads = {read.version: read for read in self._reads.get(key) or []}
-        if earlier := reads.pop(version, None):
-            offsets |= earlier.offsets
-        last_part = None if excerpt.next_start else excerpt.start
-        kept = [_Read(version, frozenset(offsets), last_part), *reads.values()][:_MOST_VERSIONS]
-        self._reads.put(key, kept, len(page.resource) + _OFFSET_BYTES * sum(len(read.offsets) for read in kept))
-        if last_part != 0:
-            fetched = fetched._replace(notes=tuple(note for note in fetched.notes if note != CHANGED))
-            self._pages.put((key, version), *for_keeping(page, fetched))
+            read.offsets.update(map(int, _PASSAGE_OFFSET.findall(excerpt.content)))
+        if excerpt.next_start:
+            read.offsets.add(excerpt.next_start)
+            read.awaited[excerpt.next_start] += 1
+        read.last_part = None if excerpt.next_start else excerpt.start
+        reads = [read, *others.values()][:_MOST_VERSIONS]
+        self._reads.put(key, reads, len(page.resource) + _OFFSET_BYTES * sum(len(each.offsets) for each in reads))
+        if read.last_part != 0:
+            notes = tuple(note for note in fetched.notes if note not in (CHANGED, MAY_HAVE_CHANGED))
+            self._pages.put((key, version), *for_keeping(page, fetched._replace(notes=notes)))
 
-    def _if_wanted(self, kept: Fetched, read: _Read, query: Query) -> Fetched | None:
+    def _go_on(self, key: Hashable, reads: list[_Read], query: Query) -> Bookmark:
+        """`reads` are the latest first."""
+        start = query.start
+        read, *rivals = (
+            [read for read in reads if read.awaited[start]]
+            or [read for read in reads if start in read.offsets]
+            or reads[:1]
+        )
+        kept, *others = (self._pages.get((key, each.version)) for each in (read, *rivals))
+        is_in_doubt = not all(
+            kept and other and kept.document.content[:start] == other.document.content[:start] for other in others
+        )
+        kept = kept and kept.aged()
         # Whoever comes back to the end of an old version is looking for what has been added.
-        is_at_end = query.start == read.last_part or query.start >= len(kept.document.content)
+        is_back_at_end = start == read.last_part and not read.awaited[start]
+        if kept and kept.age > self._cache_seconds and (is_back_at_end or start >= len(kept.document.content)):
+            kept = None
+        read.awaited -= Counter([start])
         asks_for_another = query.fresh or query.render not in (None, "auto", read.version.render)
-        return None if asks_for_another or (is_at_end and kept.age > self._cache_seconds) else kept
+        return Bookmark(read.version, None if asks_for_another else kept, is_in_doubt)

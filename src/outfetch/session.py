@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, Self
 
-from outfetch.bookmarks import CHANGED, Bookmarks, version_of
+from outfetch.bookmarks import CHANGED, MAY_HAVE_CHANGED, Bookmarks, version_of
 from outfetch.client.fetched_page import Fetched
 from outfetch.client.response_headers import shown_headers
 from outfetch.convert.detect_type import not_text
@@ -219,14 +219,15 @@ class Session:
         bookmark = self._bookmarks.find(key, target.fragment, query) if query.start else None
         if bookmark:
             query = replace(query, render=query.render or bookmark.version.render)
-            if bookmark.fetched:
-                return bookmark.fetched, query
-        if query.max_pages:
+        if bookmark and bookmark.fetched:
+            fetched = bookmark.fetched
+        elif query.max_pages:
             fetched = await self.crawl_service.site_map(target, query, deadline)
         else:
             fetched = await self.loader.load(target, query, deadline, before_hop=self.robots_check(target, deadline))
-        if bookmark and fetched.status < 400 and not bookmark.version.is_of(fetched):
-            fetched = fetched._replace(notes=(CHANGED, *fetched.notes))
+        if bookmark and fetched.status < 400 and (bookmark.is_in_doubt or not bookmark.version.is_of(fetched)):
+            note = MAY_HAVE_CHANGED if bookmark.version.is_of(fetched) else CHANGED
+            fetched = fetched._replace(notes=(note, *fetched.notes))
         return fetched, query
 
     def _bookmark(self, source: Source, excerpt: Excerpt) -> None:

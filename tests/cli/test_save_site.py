@@ -117,3 +117,11 @@ def test_a_folder_that_the_last_release_saved_is_brought_up_to_date(save, server
     assert saved.keys() == {"a.md", "b_.md", "CLAUDE_.md", "GEMINI_.md", "हिन्दी/हिन्दी.md"}
     assert all(FACT in text for text in saved.values())
     assert not (tmp_path / "ह_न_द_").exists()
+
+
+@pytest.mark.parametrize(("ending", "paragraphs"), [("", 9), ("</html>", 3)])
+def test_a_body_with_no_length_shrinks_a_page_only_if_it_has_its_end(save, tmp_path, ending, paragraphs):
+    head = "HTTP/1.1 200 OK\r\nContent-Type: text/html\r\n\r\n<html>"
+    for count in (9, 3):
+        save({"a": Raw((head + "".join(f"<p>{n}. {FILLER}" for n in range(count)) + ending).encode())})
+    assert (files(tmp_path)["a.md"].count(FILLER), "incomplete" in files(tmp_path)["a.md"]) == (paragraphs, False)

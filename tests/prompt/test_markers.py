@@ -60,6 +60,8 @@ def test_no_nesting_leaves_a_marker_and_mending_undoes_breaking(seed):
         ("<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Ninety.", "Ninety."),
         ("<think>Hm, and on and on", ""),
         ("Hm.</think>Cut at </think>.", "Cut at </think>."),
+        ("<think>I check `keys`</think>Ninety.", "Ninety."),
+        ("I check.</think>`keys` does.", "`keys` does."),
         ("They end at `</think>`.", "They end at `</think>`."),
         ("They stand between <think> and </think>.", "They stand between <think> and </think>."),
     ],

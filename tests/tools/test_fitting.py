@@ -116,3 +116,16 @@ async def test_find_on_an_error_page_gives_the_error(server, call):
     reply = await call(find="retry limit")
     assert content_of(reply) == "The service is down until noon."
     assert ("Try again later" in reply, "Try other words" in reply) == (True, False)
+
+
+async def test_a_page_past_the_default_size_comes_whole_if_its_reply_is_within_it(server, call):
+    rows = (f'<li><a href="/{"long-" * 18}folder/">Folder</a> holds the log of berth {n}.' for n in range(300))
+    server.default = Reply(f"<main><h1>Logs</h1><ul>{''.join(rows)}")
+    assert len(outfetch.fetch(server.url()).content) > 45_000
+    assert content_of(await call()).endswith("[Folder] holds the log of berth 299.")
+
+
+async def test_a_sites_map_names_every_argument_that_its_next_part_needs(server, call):
+    server.default = Reply("<p>" + " ".join(f'<a href="/{n}">The log of berth {n}</a>' for n in range(900)))
+    reply = await call(format="links", max_pages=2)
+    assert f'start={next_start(reply)} and format="links" and max_pages=2' in header_of(reply)

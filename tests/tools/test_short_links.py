@@ -29,6 +29,13 @@ def short(markdown):
         (f"\\` [a]({SITE}/a) \\`", "\\` [a](/a) \\`"),
         (f"[f]({SITE}/f) [f]({SITE}/f)(x)", "[f](/f) [f](/f)(x)"),
         ("[a](https://other.example/x) [b](https://other.example/x)", "[a](https://other.example/x) [b]"),
+        (
+            f"[`One`]({SITE}/1) [Two]({SITE}/2) [Get]({SITE}/1) [Get]({SITE}/2)",
+            "[`One`](/1) [Two](/2) [Get][One] [Get][Two]",
+        ),
+        (f"[here]({SITE}/1) [here]({SITE}/2) [here]({SITE}/1)", "[here](/1) [here](/2) [here](/1)"),
+        (f"[![i]({SITE}/i)]({SITE}/b) [c]({SITE}/c) [b]({SITE}/b)", "[![i](/i)](/b) [c](/c) [b](/b)"),
+        (f"[1]({SITE}/1), [2]({SITE}/2), [1]({SITE}/1)[3]({SITE}/3)", "[1](/1), [2](/2), [1][][3](/3)"),
     ],
 )
 def test_a_target_is_given_once_and_without_the_pages_origin(markdown, expected):
@@ -40,6 +47,7 @@ def test_a_target_is_given_once_and_without_the_pages_origin(markdown, expected)
     [
         f"[a]({SITE}.evil.example/x) [b]({SITE}:8443/x) [c](http://example.com/x) [d]({SITE}//evil.example/x)",
         f"`[a]({SITE}/x)` and ``[a]({SITE}/x)`` and [a\\]({SITE}/x) and <{SITE}/x>",
+        f"`{'x' * 900} [a]({SITE}/x)`",
         f"```md\n[a]({SITE}/x)\n[a]({SITE}/x)\n```",
         f"- ```\n  [a]({SITE}/x)\n  ```",
         f"> ```\n> [a]({SITE}/x)\n> ```",
@@ -76,5 +84,12 @@ def test_every_target_can_be_had_back():
     pieces = ["/", "/", "docs", "a", "?v=2", "#x", "(y)", ":", "@", ".evil.example"]
     for _ in range(300):
         targets = [f"{chance.choice([SITE + '/', HERE])}{''.join(chance.choices(pieces, k=2))}" for _ in range(12)]
-        given = re.findall(r"\]\((\S*)\)", short(" ".join(f"[t]({target})" for target in targets)))
-        assert [urljoin(HERE, each) for each in given] == [urljoin(HERE, each) for each in dict.fromkeys(targets)]
+        reply = short(" ".join(f"[{chance.choice('abcdefghij')}]({target})" for target in targets))
+        by_text, resolved = {}, []
+        for text, given, named in re.findall(r"\[(\w)\](?:\((\S*)\)|\[(\w)\])?", reply):
+            resolved.append(urljoin(HERE, given) if given else by_text[named] if named else None)
+            if resolved[-1] is None:
+                is_like_last = targets[len(resolved) - 2] == targets[len(resolved) - 1]
+                resolved[-1] = resolved[-2] if is_like_last else by_text[text]
+            by_text[text] = resolved[-1]
+        assert resolved == [urljoin(HERE, each) for each in targets]

@@ -15,6 +15,8 @@ from outfetch.crawl.filenames import file_path, former_file_path
 from outfetch.errors import Code, FetchError
 from outfetch.runtime.files import replacing
 
+# Where HTTP cannot show that a body was cut, a page that has shrunk below this share is taken to be.
+_LEAST_SHARE_IF_IN_DOUBT = 0.9
 _FRONT_MATTER = re.compile(r"---\nurl: (.*)\n(?:.*\n)*?---\n")
 _PLAIN_IN_YAML = re.compile(r"[!-~]*[!-9;-~]")
 # Some servers give their error pages the status 200.
@@ -56,7 +58,10 @@ def save_page(fetched: Fetched, site_folder: str, folder: Path) -> Outcome:
     url, flaw = fetched.url, _flaw_of(fetched)
     content = inert(fetched.document.content).rstrip()
     path = _place(url.resource, url.target, site_folder, folder)
-    if flaw and (earlier := _copy_at(path, url.resource)) and not _may_replace(earlier, flaw, len(content.strip())):
+    earlier = _copy_at(path, url.resource) if flaw or fetched.response.may_be_incomplete else None
+    if earlier and not flaw and len(content) < earlier.chars * _LEAST_SHARE_IF_IN_DOUBT:
+        flaw = Flaw.ENDED_EARLY
+    if flaw and earlier and not _may_replace(earlier, flaw, len(content.strip())):
         return Outcome(path, flaw, written=False)
     lines = [
         f"url: {url.resource if _PLAIN_IN_YAML.fullmatch(url.resource) else _quoted(url.resource)}",

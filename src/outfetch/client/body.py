@@ -84,6 +84,8 @@ class Received(NamedTuple):
     """Whether the body was cut at `max_bytes`."""
     incomplete: bool = False
     """Whether the body ended before the server had sent it all."""
+    may_be_incomplete: bool = False
+    """Whether only the connection's end ended the body, and that lacks the last tag of HTML."""
     left_origin: bool = False
     """Whether any request went to another origin than the one that the caller named."""
 
@@ -136,7 +138,10 @@ async def receive(opened: OpenResponse, settings: Settings) -> Received:
     url = None if failed else opened.url.resource
     body, content_type, reader, cut = readable(content_type, data, settings, url, limit)
     if len(data) > limit.most or not error:
-        return received(*filter(None, [cut]))._replace(reader=reader, body=body, cut=bool(cut))
+        is_framed = length or opened.response.header(b"transfer-encoding") or opened.response.version == b"HTTP/2"
+        in_doubt = not is_framed and b"</html" not in body[-2000:].lower()
+        whole = received(*filter(None, [cut]))
+        return whole._replace(reader=reader, body=body, cut=bool(cut), may_be_incomplete=in_doubt)
     note = (
         f"The response ended early, after {len(data):,} bytes, so its end may be missing. Fetch it again for the rest."
     )

@@ -23,9 +23,10 @@ _THOUGHTS_START = re.compile(
     r"<(?:seed:)?(?:think|thinking|thought)>|\[THINK\]|◁think▷|<\|(?:begin_of_thought|START_THINKING)\|>"
     r"|<\|channel\|>analysis|<\|channel>thought"
 )
+# Between backticks, it is only quoted.
 _THOUGHTS_END = re.compile(
-    r"(?<!`)(?:</(?:seed:)?(?:think|thinking|thought)>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"
-    r"|<\|channel\|>final<\|message\|>|<channel\|>)"
+    r"(?:(?<=`)(?P<tick>)|(?<!`))(?:</(?:seed:)?(?:think|thinking|thought)>|\[/THINK\]|◁/think▷|<\|(?:end_of_thought|END_THINKING)\|>"
+    r"|<\|channel\|>final<\|message\|>|<channel\|>)(?(tick)(?!`))"
 )
 
 

@@ -9,7 +9,7 @@ from outfetch.results import Page
 from outfetch.session import Result, Session
 from outfetch.tools.limits import ReplyLimit, utf16_units
 from outfetch.tools.replies import Reply
-from outfetch.tools.tools import query_of
+from outfetch.tools.tools import DEFAULT_MAX_CHARS, query_of
 
 if TYPE_CHECKING:
     from outfetch.prompt.ask import Model
@@ -33,20 +33,22 @@ async def fetch_reply(
     model: "Model | None" = None,
 ) -> tuple[Page, Reply]:
     """`notes` are the server's own."""
+    may_open = not arguments.keys() & {"max_chars", "start"}
     query = query_of(arguments, session.settings, most_chars=limit.size * _MOST_SHRINKAGE)
-    opening_chars = min(OPENING_CHARS, query.max_chars or OPENING_CHARS)
+    whole_chars = query.max_chars or DEFAULT_MAX_CHARS
+    opening_chars = min(OPENING_CHARS, whole_chars)
+    if may_open and not (query.find or query.prompt or session.settings.max_chars):
+        query = replace(query, max_chars=min(DEFAULT_MAX_CHARS, limit.size) * _MOST_SHRINKAGE)
     result = await session.result(arguments["url"], query, model=model)
     if query.find and result.page.status >= 400 and result.source:
         # Other words would not help, and the page may say what is wrong.
         result = await session.cut(result, opening_chars, find=False)
     result.page.notes.extend([*_ignored(arguments, query), *notes])
-    may_open = result.start is not None and not arguments.keys() & {"max_chars", "start"}
-    limits = [limit]
-    if (may_open and result.is_cut) or limit.share((reply := write(result, query)).text) > 1:
-        if may_open:
-            result = await session.cut(result, opening_chars)
-            limits.append(_OPENING_REPLY)
-        reply = write(result, query)
+    reply, limits = write(result, query), [limit]
+    is_too_long = result.is_cut or len(reply.content) > whole_chars or limit.share(reply.text) > 1
+    if may_open and is_too_long and result.start is not None:
+        result = await session.cut(result, opening_chars)
+        reply, limits = write(result, query), [limit, _OPENING_REPLY]
     for each in limits:
         while each.share(reply.text) > 1 and (smaller := await _smaller(session, result, reply, each)):
             result, reply = smaller, write(smaller, query)

@@ -229,6 +229,7 @@ def _position(result: Result, query: Query) -> str:
     if result.is_cut:
         # Offsets hold for one format.
         same = "" if result.format == "markdown" else f' and format="{result.format}"'
+        same += f" and max_pages={query.max_pages}" if query.max_pages else ""
         same += f' and copy="{result.copy}"' if result.copy else ""
         jump = ", or with an offset from the outline" if page.outline else ""
         return (

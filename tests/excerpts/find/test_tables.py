@@ -127,3 +127,9 @@ def test_excerpts_of_damaged_tables_are_the_page_at_their_offsets(seed):
         assert offset >= end
         assert text.startswith(excerpt, offset)
         end = offset + len(excerpt)
+
+
+@pytest.mark.parametrize("above", ["# Source: the port office, 2031\n#\n", "Ports of the north\n\n", ""])
+def test_a_title_or_comment_above_a_csv_is_not_its_header(above):
+    text = above + delimited([["city", "year", "berths"], *([f"Port{n}", 1900, n] for n in range(99))])
+    assert texts(find(Document(text, content_type="text/csv"), "Port77")) == ["city,year,berths", "Port77,1900,77"]

@@ -4,7 +4,8 @@ import csv
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
+from statistics import median_low
 from typing import NamedTuple
 
 from outfetch.convert.document import Document
@@ -52,7 +53,8 @@ def tables_of(document: Document, breaks: Sequence[int]) -> list[Table]:
     content = document.content
     if _is_delimited(document):
         starts = [record.start() for record in _RECORD.finditer(content)]
-        return [Table(0, 0, starts[1], len(content), starts[1:])] if len(starts) > 1 else []
+        starts = starts[_header_line(content, starts) :]
+        return [Table(starts[0], starts[0], starts[1], len(content), starts[1:])] if len(starts) > 1 else []
     tables: list[Table] = []
     end = 0
     while rule := _RULE.search(content, end):
@@ -66,6 +68,14 @@ def tables_of(document: Document, breaks: Sequence[int]) -> list[Table]:
         end = rows.end()
         tables.append(Table(lead.start() if lead else header, header, rule.end(), end))
     return tables
+
+
+def _header_line(content: str, starts: list[int]) -> int:
+    """A title or comments may stand above the header. They have fewer fields than the rows."""
+    records = [content[start:end] for start, end in pairwise([*starts, len(content)][: _SAMPLE_ROWS + 1])]
+    delimiter = max(",\t;", key=lambda each: sum(each in record for record in records))
+    widths = [re.sub(r'"[^"]*+"', "", record).count(delimiter) for record in records]
+    return next((number for number, width in enumerate(widths) if width >= median_low(widths)), 0)
 
 
 def _is_delimited(document: Document) -> bool:

@@ -119,16 +119,16 @@ def test_boxes_stand_apart(written, html):
 
 
 def test_a_brand_stands_apart_from_its_products_name(written):
-    assert written("<p><span class=brand>Quay</span><span class=name>Deck shoes</span>") == "Quay Deck shoes"
+    assert written("<p><span class=brand>QUAY</span><span class=name>Deck shoes</span>") == "QUAY Deck shoes"
 
 
 @pytest.mark.parametrize(
     ("html", "text"),
     [
         ("<span style='color:red'>20</span><span style='color:blue'>24</span>", "2024"),
-        ("<span class=a>You</span><span class=b>Tube</span>", "YouTube"),
+        ("<span class=a>HTML</span><span class=b>Parser</span>", "HTMLParser"),
         ("<span class=initial>M</span><span class=rest>Phil degrees</span>", "MPhil degrees"),
-        ("<span class=a>You</span><span class=a>Tube videos</span>", "YouTube videos"),
+        ("<span class=a>HTML</span><span class=a>Parser class</span>", "HTMLParser class"),
         ("un<span style='margin-left:0'>lock</span>ed", "unlocked"),
         ("<span class=flex><span>$</span><span>19</span><span>.99</span></span>", "$19.99"),
         ("<span class=flex><span>H</span><span>i</span></span>", "Hi"),
