@@ -52,10 +52,10 @@ def run(args: argparse.Namespace, settings: Settings) -> int:
         _check_saving(args)
     elif query.format == "image":
         raise UsageError("A picture cannot be printed. Save it: add -o page.png.")
-    if len(args.urls) == 1 and not query.max_pages:
-        expect_one_page()
 
     async def fetch_all() -> int:
+        if len(args.urls) == 1 and not query.max_pages:
+            expect_one_page()
         async with Session(settings) as session:
             if args.output is not None:
                 return await _save(session, args, query)
