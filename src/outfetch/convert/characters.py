@@ -28,7 +28,7 @@ def without_escapes(text: str) -> str:
 
 def without_controls(text: str) -> str:
     """Without anything that a terminal would obey. Tabs, and what ends a line or a page, stay."""
-    return _TERMINAL_CONTROLS.sub("", without_escapes(text))
+    return text if text.replace("\n", "").isprintable() else _TERMINAL_CONTROLS.sub("", without_escapes(text))
 
 
 def with_line_feeds(text: str) -> str:
