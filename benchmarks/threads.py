@@ -22,7 +22,7 @@ THREAD_TYPES = ("forum", "thread", "qa")
 # These fall in the held-out fold, but their markup was read while the rules were designed.
 SEEN = (
     "answer.dev", "asgaros.com", "healthunlocked.com", "juraforum.de", "kaspersky.com", "kunena.org", "lobste.rs",
-    "openstack.org", "worldofplayers.de", "zhihu.com",
+    "lucianne.com", "openstack.org", "paopao.info", "worldofplayers.de", "zhihu.com",
 )  # fmt: skip
 BYLINE = re.compile(r"^\*\*([^*\n]+)\*\*$", re.MULTILINE)
 COMMENT = re.compile(r"^\*([^*\n][^\n]*?) · [^\n]+\*\n\n(.+)", re.MULTILINE)

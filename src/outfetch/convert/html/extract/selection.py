@@ -28,8 +28,10 @@ _SMALL_PAGE_SIZE = 600
 _MAX_MODEL_BLOCKS = 60_000
 # The threshold is lowered by this much, since losing content is worse than keeping a menu.
 _BENEFIT_OF_DOUBT = 0.06
-# A page that does not suggest a thread is not searched for one if this much text stands in a single box.
+# A page that does not suggest a thread is not searched for one if a single box holds this much of its text, both
+# in bytes and as a share.
 _MAX_POST_SIZE = 2500
+_MAX_POST_SHARE = 1 / 3
 
 
 class Trimmed(NamedTuple):
@@ -118,7 +120,8 @@ def decide(
     if trace:
         trace.marked(keep, "cleanup")
     is_open = page_type.is_thread is None and not subject.is_product and not subject.search
-    may_be_thread = page_type.is_thread or (is_open and measures.longest_text < _MAX_POST_SIZE)
+    is_article = measures.longest_text >= max(_MAX_POST_SIZE, measures.offsets[-1] * _MAX_POST_SHARE)
+    may_be_thread = page_type.is_thread or (is_open and not is_article)
     if may_be_thread and (thread := find_thread(layout, measures, probabilities, keep, page_type)):
         if trace:
             trace.page_type = "thread"

@@ -149,17 +149,26 @@ def _divide(boxes: list[Box], page: ThreadPage) -> _Division | None:
     posts = [post for post in posts if _marks(post, page.marks_in) or _path(post.box) in paths]
     said = sum([page.mass(post.body.start, post.body.stop) for post in signed])
     # The first and the last may reach into the rest of the page.
-    inner = [
-        (page.mass(post.body.start, post.body.stop), page.mass(post.blocks.start, post.blocks.stop))
-        for post in signed[1:-1]
-    ]
-    if not said or sum([body for body, _ in inner]) < sum([whole for _, whole in inner]) * _MIN_BODY_SHARE_OF_POSTS:
+    if not said or not _are_mostly_bodies(signed[1:-1], page):
         return None
     wrappers = sum([bool(page.marks_in(post.body.start, post.body.stop)) for post in signed])
     weight = len(signed) / len(posts) * (_WRAPPER_WEIGHT if wrappers * 3 > len(signed) * 2 else 1)
     # Paragraphs would leave out the lists and listings between them.
     weight *= _LOOSE_WEIGHT if posts[-1].box.tag == "p" and len(boxes) > len(posts) else 1
     return _Division(posts, len(signed), said * weight, len(boxes))
+
+
+def _are_mostly_bodies(posts: list[Post], page: ThreadPage) -> bool:
+    """Whether the bodies hold enough of the posts' text, the comments on them aside."""
+    bodies = sum([page.mass(post.body.start, post.body.stop) for post in posts])
+    excess = sum([page.mass(post.blocks.start, post.blocks.stop) for post in posts]) - bodies / _MIN_BODY_SHARE_OF_POSTS
+    if excess <= 0:
+        return True
+    followed = [post for post in posts if page.dates_in(post.body.stop, post.blocks.stop)]
+    if sum([page.mass(post.body.stop, post.blocks.stop) for post in followed]) < excess:
+        return False
+    comments = [comment for post in followed for comment in comments_on(post, page)]
+    return sum([page.mass(comment.blocks.start, comment.blocks.stop) for comment in comments]) >= excess
 
 
 def _without_strays(posts: list[Post], page: ThreadPage) -> list[Post]:

@@ -16,7 +16,7 @@ from outfetch.convert.html.extract.posts.dates import (
     has_edit_label,
     tells_time,
 )
-from outfetch.convert.html.extract.posts.names import MARKED, MAX_NAME_CHARS, Name, as_name, profile_links
+from outfetch.convert.html.extract.posts.names import MARKED, MAX_NAME_CHARS, Name, as_name, elements_in, profile_links
 from outfetch.convert.html.extract.posts.page import ThreadPage
 from outfetch.convert.html.extract.posts.patterns import name_test
 from outfetch.convert.html.extract.posts.post import Post
@@ -79,14 +79,26 @@ def _is_of_others(index: int, post: Post, page: ThreadPage) -> bool:
     while box.parent and box.end - box.start <= _MAX_CARD_BLOCKS and not box.start <= post.body.start < box.end:
         if page.dates_in(box.start, box.end):
             return False
-        # "ana edited an hour ago" may be all the byline that her post has.
-        lines = page.measures.texts[box.start : index if name and block.text.startswith(name.text) else index + 1]
-        if _is_box_of_others(box.names) or any(
-            len(line) <= MAX_LINE_CHARS * 2 and has_edit_label(line) and find_date(line) for line in lines
+        # "ana edited an hour ago" is her post's byline, unless the post has another card like it.
+        end = index if name and block.text.startswith(name.text) else index + 1
+        if _is_box_of_others(box.names) or _tells_of_edit(box.start, end, page):
+            return True
+        if _tells_of_edit(end, box.end, page) and any(
+            page.place(other) == page.place(index) and other in page.marks and not box.start <= other < box.end
+            for other in _near_body(post)
         ):
             return True
         box = box.parent
     return False
+
+
+def _tells_of_edit(start: int, end: int, page: ThreadPage) -> bool:
+    return any(
+        len(block.text) <= MAX_LINE_CHARS * 2
+        and has_edit_label(block.text)
+        and (find_date(block.text) or any(element.tag == "time" for element in elements_in(block)))
+        for block in page.blocks[start:end]
+    )
 
 
 def _author_place(

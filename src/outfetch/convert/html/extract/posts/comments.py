@@ -12,7 +12,7 @@ from outfetch.convert.html.extract.posts.post import Post
 
 _is_comments = name_test(r"comment|repl(?:y|ies)|respons|remark|follow-?up|cmt|lzl")
 _OPENS_WITH_NAME = re.compile(r"[^:：]{0,80}[^:：\d][:：] ?\S")
-_TEXT = re.compile(r"[-_](?:copy|content|text)\b", re.IGNORECASE)
+_TEXT = re.compile(r"[-_](?:copy|content|text)\b|^content ", re.IGNORECASE)
 
 
 def comments_on(post: Post, page: ThreadPage) -> list[Post]:
@@ -48,8 +48,9 @@ def _extent(index: int, before: int, following: int, page: ThreadPage) -> range:
     own, box = range(index, index + 1), page.blocks[index].box
     while box.parent and box.start > before and box.end <= following:
         # Once it has its date and its text, more text belongs to something else, such as the form for a new one.
-        is_whole = page.dates_in(own.start, own.stop) and page.mass(own.start, own.stop)
-        if is_whole and page.mass(box.start, box.end) > page.mass(own.start, own.stop):
+        # A date before it is the post's.
+        has_more = 0 < page.mass(own.start, own.stop) < page.mass(box.start, box.end)
+        if page.dates_in(own.start, own.stop) and (has_more or page.dates_in(box.start, own.start)):
             break
         own, box = range(box.start, box.end), box.parent
     return own

@@ -56,6 +56,7 @@ _EDIT_LABEL = (
     + "|编辑|編[輯集]|最[后後]由"
 )
 has_edit_label = name_test(_EDIT_LABEL)
+_opens_with_edit_label = name_test(f"^(?:{_EDIT_LABEL})")
 _labels_other_date = name_test(f"{_ACCOUNT_LABEL}|{_EDIT_LABEL}")
 _TIMED = "[datetime],[data-time][title]"
 _MAX_DATE_CHARS = 50
@@ -120,7 +121,8 @@ class Dates:
             label = block.text[max(dated.start - _LABEL_CHARS, 0) : dated.start]
             if not label and index and len(before.text) <= _LABEL_CHARS and not before.link_chars:
                 label = before.text
-            if not label or not _labels_other_date(label):
+            # An element that declares a time may have the label inside it.
+            if not _opens_with_edit_label(dated.words) and not (label and _labels_other_date(label)):
                 return dated
         return None
 

@@ -67,13 +67,21 @@ def _keep_post(post: Post, keep: list[bool], attachments: set[int], page: Thread
         is_text = keep[index] or (follows and size >= _MIN_REMARK_SIZE and measures.link_shares[index] < 0.5)
         is_own = is_text and page.said[index] > 0
         is_own = is_own and len(_NUMBER.findall(measures.texts[index])) * _MIN_SIZE_PER_NUMBER < size
-        keep[index] = is_own or (follows and index in attachments)
+        keep[index] = is_own or (index in attachments if follows else _is_other_question(index, page))
         # A comment in a code review stands under the lines that it is about, and their file's name.
         if not follows and page.blocks[index].box.tag == "pre":
             keep[index] = True
             for before in range(max(index - 3, post.blocks.start), index):
                 keep[before] |= bool(_FILE_NAME.fullmatch(measures.texts[before]))
     keep_bodies(post, keep)
+
+
+def _is_other_question(index: int, page: ThreadPage) -> bool:
+    """Some sites mix in answers to related questions. Without its own question, one would answer the page's."""
+    block = page.blocks[index]
+    if block.text[-1] not in "?？" or page.title_at is None:
+        return False
+    return "question" in block.box.names.lower() and page.blocks[page.title_at].text not in block.text
 
 
 def _keep_opening(title_at: int, first: int, keep: list[bool], page: ThreadPage) -> None:

@@ -34,7 +34,7 @@ _OF_A_THING = re.compile(
 _NO_NAME = re.compile(
     r"(?:posted|share|re:|reply|quote|report|permalink|original poster|topic (?:author|starter))(?!\w)"
     r"|(?:by|says|said|wrote|op|ts|von|author|asked|answered|commented|submitted|follow|o(?:n|ff)line)$"
-    r"|发[表布]|發表|投稿|回[复覆]|只看|[楼樓]主$|\d+ ?[楼樓]|[\d.,]+k? \w+$",
+    r"|发[表布]|發表|投稿|回[复覆]|只看|[楼樓]主$|\d+ ?[楼樓]|\d\d?:\d\d|[\d.,]+k? \w+$",
     re.IGNORECASE,
 )
 _WORDS_AROUND_NAME = re.compile(r"^(?:posted )?by:? |^u/|^@| (?:says|said|wrote|on)$", re.IGNORECASE)

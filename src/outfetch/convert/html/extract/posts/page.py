@@ -26,7 +26,7 @@ is_body = name_test(
     r"(?:wrap)?(?![-_]*[a-z])"
     f"|{word_starts(site_markup.POST_BODIES.pattern)}"
 )
-_is_profile = name_test(r"profil|author|poster|user[-_]?(?:info|detail|extra|section|title|card|rank)|-user\b")
+_is_profile = name_test(r"profil|author|poster|user[-_]?(?:info|detail|extra|section|title|card|rank)|[^-]-user\b")
 # "3 Likes", "Location: Leeds"
 _FACT = re.compile(r"[\d.,]+k? ?\w{1,10}$|[\w ]{2,16}[:：].{1,40}$")
 _BODY_WEIGHT = 3

@@ -5,7 +5,7 @@ import re
 from outfetch.convert.html.blocks import Box
 from outfetch.convert.html.extract.posts.bodies import set_apart_comments
 from outfetch.convert.html.extract.posts.bylines import add_authors, add_dates
-from outfetch.convert.html.extract.posts.names import MARKED, has_marked_name
+from outfetch.convert.html.extract.posts.names import MARKED, MAX_NAME_CHARS, has_marked_name
 from outfetch.convert.html.extract.posts.page import ThreadPage, is_body, kind
 from outfetch.convert.html.extract.posts.patterns import name_test
 from outfetch.convert.html.extract.posts.post import Post
@@ -43,7 +43,9 @@ def opening_post(replies: list[Post], kept: list[bool], page: ThreadPage) -> Pos
     post = Post(box, body, range(_start_of_header(title_at, page), end))
     set_apart_comments(post, page)
     add_authors([post], page, must_be_marked=True)
-    if not post.author or not _is_only_name(post, page):
+    if not (post.author and _is_only_name(post, page)) and not _sign_like(replies, post, page):
+        return None
+    if _holds_other_posts(post, kept, page):
         return None
     add_dates([post], page)
     add_votes([post], page)
@@ -52,6 +54,36 @@ def opening_post(replies: list[Post], kept: list[bool], page: ThreadPage) -> Pos
     if not named and not post.votes and (is_summary or not post.date):
         return None
     return post
+
+
+def _sign_like(replies: list[Post], post: Post, page: ThreadPage) -> bool:
+    """Give the post the one name that stands by its date as the replies' do: in their place, or in the date's line."""
+    places = {page.place(at) for each in replies for at in each.signed_at if page.blocks[at].text == each.author}
+    header = [at for at in post.around if at < post.body.start]
+    if not post.author:
+        found = [at for at in header if at + 1 in page.dates and page.place(at) in places]
+    elif replies and all(len(each.signed_at) == 1 and each.author and each.date for each in replies):
+        found = [at for at in header if at in page.dates and has_marked_name(page.blocks[at])]
+    else:
+        return False
+    if len(found) != 1 or not (name := page.name(found[0])):
+        return False
+    post.author, post.signed_at = name.text, set(found)
+    return True
+
+
+def _holds_other_posts(post: Post, kept: list[bool], page: ThreadPage) -> bool:
+    """Whether text that would stand under the post's name follows a line with another name and a date."""
+    others = set(post.body).union(post.around).intersection(page.marks, page.dates)
+    return any(
+        post.body.start < at < post.blocks.stop - 1
+        and kept[at + 1]
+        and page.said[at + 1]
+        and (name := page.name(at))
+        and name.signs >= MARKED
+        and name.text != post.author
+        for at in others
+    )
 
 
 def unanswered_post(kept: list[bool], page: ThreadPage) -> list[Post]:
@@ -67,6 +99,8 @@ def unsigned_post(probabilities: list[float], page: ThreadPage) -> list[Post]:
     if not page.title_is_sure or date is None or page.dates_in(start, end) != 1:
         return []
     text = [index for index in range(start, end) if probabilities[index] > _LIKELY and page.said[index]]
+    # On a very small page the model takes the buttons for text too.
+    text = [index for index in text if page.said[index] > MAX_NAME_CHARS] or text
     if not text:
         return []
     box = _box_around(text[0], text[-1], page)
@@ -108,10 +142,10 @@ def _is_only_name(post: Post, page: ThreadPage) -> bool:
     names = names or {
         index: page.blocks[index].text for index in post.around if _is_user_name(page.blocks[index].box.names)
     }
-    by_date = (
-        name for index, name in names.items() if page.dates_in(max(index - 1, 0), min(index + 3, len(page.blocks)))
-    )
-    return set(names.values()) == {post.author} or next(by_date, None) == post.author
+    by_date = [index for index in names if page.dates_in(max(index - 1, 0), min(index + 3, len(page.blocks)))]
+    # The author of a linked article may stand just over "Posted by ana" and its date.
+    nearest = [index for index in by_date if index in page.dates and index - by_date[0] <= 2] or by_date
+    return set(names.values()) == {post.author} or (bool(nearest) and names[nearest[0]] == post.author)
 
 
 def lone_posts(page: ThreadPage) -> list[Post]:
@@ -163,6 +197,26 @@ def _is_whole(box: Box, body: Box, page: ThreadPage) -> bool:
         return False
     beside = [each for each in page.children[box.parent] if each is not box][:_MAX_BOXES_BESIDE]
     return not any(_VOTES_OR_COMMENTS.search(each.names) for each in beside)
+
+
+def with_enclosing_posts(posts: list[Post], page: ThreadPage) -> list[Post]:
+    """Where replies were taken for the posts, the first under each post reaches back over it. This parts the two."""
+    found = []
+    for post in posts:
+        signed_at = min([*post.signed_at, post.body.start])
+        box = _box_around(signed_at, post.body.start, page)
+        before = range(max(post.blocks.start, 0 if page.title_at is None else page.title_at + 1), box.start)
+        text = [index for index in before if page.said[index] and page.measures.prose[index]]
+        if text and page.dates_in(before.start, before.stop):
+            outer = Post(page.blocks[text[0]].box, range(text[0], text[-1] + 1), before)
+            set_apart_comments(outer, page)
+            add_authors([outer], page, must_be_marked=True)
+            if outer.author not in (None, post.author) and _is_only_name(outer, page):
+                found.append(outer)
+                post.blocks = range(box.start, post.blocks.stop)
+                set_apart_comments(post, page)
+        found.append(post)
+    return found
 
 
 def with_odd_posts(posts: list[Post], page: ThreadPage) -> list[Post]:

@@ -13,7 +13,7 @@ from outfetch.convert.html.extract.posts.bodies import find_posts
 from outfetch.convert.html.extract.posts.bylines import add_authors, add_dates
 from outfetch.convert.html.extract.posts.dates import MAX_LINE_CHARS, Dates
 from outfetch.convert.html.extract.posts.keep import drop_repeats, keep_bodies, kept_blocks
-from outfetch.convert.html.extract.posts.names import has_marked_name
+from outfetch.convert.html.extract.posts.names import MARKED, MAX_NAME_CHARS, as_name, has_marked_name
 from outfetch.convert.html.extract.posts.page import ThreadPage, kind
 from outfetch.convert.html.extract.posts.parents import add_parents, add_stated_parents
 from outfetch.convert.html.extract.posts.post import Post
@@ -22,6 +22,7 @@ from outfetch.convert.html.extract.posts.singles import (
     opening_post,
     unanswered_post,
     unsigned_post,
+    with_enclosing_posts,
     with_odd_posts,
 )
 from outfetch.convert.html.extract.posts.states import state_blocks
@@ -38,6 +39,8 @@ _REPLY_COUNT = re.compile(
 _MIN_SHARE_IF_UNMARKED = 0.2
 _BLOCKS_BY_DATE = 16
 _MIN_TITLE_SIZE = 25
+# A count of replies may follow the link.
+_MIN_TITLE_LINK_SHARE = 0.75
 _BLOCKS_FOR_TITLE = 12
 # Replies repeat the thread's title after "Re:", in any language.
 _REPLY_PREFIX = re.compile(r"^.*[:：]\s*")
@@ -102,27 +105,50 @@ def _readings(page: ThreadPage, keep: list[bool], probabilities: list[float]) ->
         if _is_listing(posts, page) or not (page.is_hinted or _is_the_content(posts, keep, page)):
             continue
         add_authors(posts, page, must_be_marked=not page.is_hinted)
-        if not _are_marked(posts, page) and _mass(posts, page) < page.mass(0, len(keep)) * _MIN_SHARE_IF_UNMARKED:
+        if not _are_marked(posts, page) and (_may_be_swapped(posts, page) or not _fill_the_page(posts, page)):
             continue
         named = [post.author for post in posts if post.author]
         dated = sum([not page.dates.keys().isdisjoint(post.around) for post in posts])
-        # Some forums leave the dates to a script.
-        if min(dated, len(named)) * 2 > len(posts) or (page.is_hinted and (dated > 1 or len(set(named)) > 1)):
-            yield with_odd_posts(posts, page)
+        if min(dated, len(named)) * 2 > len(posts) or (page.is_hinted and (dated > 1 or _need_no_dates(posts, page))):
+            yield with_odd_posts(with_enclosing_posts(posts, page), page)
     if page.is_hinted:
         posts = lone_posts(page) or unanswered_post(keep, page) or unsigned_post(probabilities, page)
         if posts and not _is_listing(posts, page):
             yield posts
 
 
-def _are_marked(posts: list[Post], page: ThreadPage) -> bool:
+def _need_no_dates(posts: list[Post], page: ThreadPage) -> bool:
+    """Some forums leave the dates to a script. But a box called "name" over a few words may be any list's item."""
+    authors = {post.author for post in posts if post.author}
+    return len(authors) > 1 and (_are_marked(posts, page, MARKED) or _have_sentences(posts, page))
+
+
+def _have_sentences(posts: list[Post], page: ThreadPage) -> bool:
+    return any(page.said[index] > MAX_NAME_CHARS for post in posts for index in post.body)
+
+
+def _may_be_swapped(posts: list[Post], page: ThreadPage) -> bool:
+    """Whether the names follow texts that could be names themselves. With no markup, nothing tells which is which."""
+    follow = [index for post in posts for index in post.signed_at if index >= post.body.stop]
+    return len(follow) * 2 > len(posts) and all(
+        len(post.body) == 1 and as_name(page.blocks[post.body.start].text) for post in posts
+    )
+
+
+def _are_marked(posts: list[Post], page: ThreadPage, least_signs: int = 1) -> bool:
     """Whether the markup says of most authors' names that they are names."""
     names = [page.name(index) for post in posts for index in post.signed_at]
-    return sum([name is not None and name.signs > 0 for name in names]) * 2 > len(posts)
+    return sum([name is not None and name.signs >= least_signs for name in names]) * 2 > len(posts)
 
 
-def _mass(posts: list[Post], page: ThreadPage) -> float:
-    return sum([page.mass(post.body.start, post.body.stop) for post in posts])
+def _fill_the_page(posts: list[Post], page: ThreadPage) -> bool:
+    """Whether the posts are a good part of the page. A long opening post does not count against its replies."""
+    whole, first = page.mass(0, len(page.blocks)), posts[0].blocks.start
+    title_at = first if page.title_at is None else min(page.title_at, first)
+    are_replies = page.is_hinted and all(post.author for post in posts) and _have_sentences(posts, page)
+    if are_replies and page.dates_in(title_at, first):
+        whole -= page.mass(title_at, first)
+    return sum([page.mass(post.body.start, post.body.stop) for post in posts]) >= whole * _MIN_SHARE_IF_UNMARKED
 
 
 def _is_listing(posts: list[Post], page: ThreadPage) -> bool:
@@ -134,7 +160,7 @@ def _is_listing(posts: list[Post], page: ThreadPage) -> bool:
             _REPLY_PREFIX.sub("", measures.texts[index])
             for index in range(post.blocks.start, post.body.start + 1)[:_BLOCKS_FOR_TITLE]
             if measures.sizes[index] >= _MIN_TITLE_SIZE
-            and (measures.link_shares[index] > 0.9 or measures.levels[index] < 5)
+            and (measures.link_shares[index] > _MIN_TITLE_LINK_SHARE or measures.levels[index] < 5)
             and index not in page.marks
         )
         titles.add(next(titled, None))
@@ -164,6 +190,10 @@ def _thread(posts: list[Post], keep: list[bool], page: ThreadPage, accepted_text
     add_votes(posts, page)
     add_parents(posts, page)
     opening = opening_post(posts, keep, page)
+    if opening and _is_header_of(opening, posts[0], page):
+        posts[0].author, posts[0].date = opening.author, opening.date
+        posts[0].signed_at |= opening.signed_at
+        opening = None
     mark_accepted(posts if opening or _is_answer(posts[0]) else posts[1:], page, accepted_text)
     if opening:
         keep_bodies(opening, keep)
@@ -180,6 +210,12 @@ def _thread(posts: list[Post], keep: list[bool], page: ThreadPage, accepted_text
     for index in state_blocks(posts, page):
         keep[index] = True
     return Thread(keep, bylines, {index for post in (*posts, *comments) for index in post.around})
+
+
+def _is_header_of(opening: Post, first: Post, page: ThreadPage) -> bool:
+    """Whether a byline with no text stands right over a text with no byline."""
+    is_bare = not (first.author or first.date or page.marks_in(first.blocks.start, first.body.start))
+    return is_bare and not opening.body and max(opening.signed_at) + 1 == first.body.start
 
 
 def _is_answer(post: Post) -> bool:
