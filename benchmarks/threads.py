@@ -26,7 +26,7 @@ SEEN = (
 )  # fmt: skip
 BYLINE = re.compile(r"^\*\*([^*\n]+)\*\*$", re.MULTILINE)
 COMMENT = re.compile(r"^\*([^*\n][^\n]*?) · [^\n]+\*\n\n(.+)", re.MULTILINE)
-NO_NAME = re.compile(r"[\d/-]+|\(unsigned\)|.* ago")
+NO_NAME = re.compile(r"[\d/-]+|[A-Z][a-z]{2} \d\d?|\(unsigned\)|.* ago")
 PROBE_LETTERS = 24
 
 
@@ -44,7 +44,11 @@ def sections(content: str, authors: set[str]) -> list[tuple[list[str], str]]:
     first, *rest = BYLINE.split(without_markup(content))
     found = [([], letters(first))]
     for line, text in zip(rest[::2], rest[1::2], strict=True):
-        if " · " in line or letters(line) in authors or re.fullmatch(r"[\d-]{10}|\(unsigned\)", line):
+        if (
+            " · " in line
+            or letters(line) in authors
+            or re.fullmatch(r"[\d-]{10}|[A-Z][a-z]{2} \d\d?|\(unsigned\)", line)
+        ):
             found.append((line.split(" · "), letters(text)))
         else:
             found[-1] = (found[-1][0], found[-1][1] + letters(line + text))

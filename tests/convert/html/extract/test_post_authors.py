@@ -98,9 +98,10 @@ def test_a_list_of_services_is_no_thread():
 
 
 def test_a_reply_of_a_few_words_is_not_taken_for_the_name():
-    said = {"Ana Ruiz": "闸门漏水", "Bo Weir": "谢谢分享", "Cy Lock": "谢谢分享", "Di Sill": "谢谢分享"}
+    said = {f"{name} Ruiz of Leeds": "谢谢分享" if name != "ana" else "闸门漏水" for name in NAMES}
     rows = [
-        f"<div class=a><div class=b><div class=c>{name}</div><div class=d>{TIME}</div></div><div>{words}</div></div>"
+        f"<div class=a><div class=b><div class=c>{name}</div><div class=d>{TIME}</div></div>"
+        f"<div><div>{words}</div></div></div>"
         for name, words in said.items()
     ]
     assert not [line for line in bylines(read(thread(*rows))) if line[:4] in said.values()]
@@ -149,3 +150,11 @@ def test_a_time_of_day_is_not_the_name_of_a_deleted_account():
     date = "<b>12:16pm</b> On <b>May 2, 2031</b>"
     rows = [post(name, date=date, author="" if name == "cy" else None) for name in NAMES]
     assert bylines(read(thread(*rows))) == [f"ana · {DAY}", f"bo · {DAY}", DAY, f"di · {DAY}"]
+
+
+def test_a_post_with_no_text_does_not_sign_the_next():
+    said = {"ana": TEXTS["ana"], "bo": TEXTS["bo"], "cy": "<img src=a.png>", "di": TEXTS["di"], "ed": TEXTS["ed"]}
+    rows = [
+        f"<tr><td class=head>{link(name)} {TIME}<tr><td><div class=words>{words}</div>" for name, words in said.items()
+    ]
+    assert (f"di · {DAY}", TEXTS["di"]) in posts(read(thread(f"<table>{''.join(rows)}</table>")))

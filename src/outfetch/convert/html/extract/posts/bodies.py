@@ -241,7 +241,15 @@ def _add_loose_headers(posts: list[Post], page: ThreadPage) -> None:
             post.blocks = range(post.blocks.start, min(gap.stop, gap.start + _MAX_HEADER_BLOCKS))
     else:
         for post, gap in zip(posts, (before, *gaps), strict=True):
-            post.blocks = range(max(gap.start, gap.stop - _MAX_HEADER_BLOCKS), post.blocks.stop)
+            post.blocks = range(max(gap.start, gap.stop - _header_size(gap, size, page)), post.blocks.stop)
+
+
+def _header_size(gap: range, least: int, page: ThreadPage) -> int:
+    """A post with no text, such as a picture, leaves its header in the gap before the next post's."""
+    dates = [index for index in gap if index in page.dates]
+    alike = [index for index in dates if page.place(index) == page.place(dates[-1])]
+    period = alike[-1] - alike[-2] if len(alike) > 1 else 0
+    return min(period, _MAX_HEADER_BLOCKS) if period >= max(least, 1) else _MAX_HEADER_BLOCKS
 
 
 def _marks(post: Post, count: Callable[[int, int], int]) -> int:
