@@ -138,3 +138,15 @@ async def test_a_lane_serves_the_smallest_first_and_loses_no_slot_to_a_cancellat
 @pytest.mark.parametrize("memory", [None, 2 * pool.MEMORY_BYTES], ids=["a document", "a scan"])
 async def test_a_slow_job_does_not_yield_to_other_programs(memory):
     assert await run_in_worker(jobs.priority_after, 1.6, size=LARGE, memory=memory) == os.nice(0)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="sets the number of cores as Linux tells it")
+@pytest.mark.parametrize("small_pages", [0, 1])
+async def test_of_slow_jobs_that_crowd_out_a_small_page_all_but_the_first_give_way(monkeypatch, small_pages):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1})
+    slow = asyncio.gather(*(run_in_worker(jobs.priority_after, 3, size=LARGE) for _ in range(2)))
+    while len(pool._slow_at_full_priority) < 2 and not slow.done():
+        await asyncio.sleep(0.01)
+    for _ in range(small_pages):
+        assert await run_in_worker(jobs.priority_after, 0, size=1) == os.nice(0)
+    assert [each > os.nice(0) for each in await slow] == [False, bool(small_pages)]

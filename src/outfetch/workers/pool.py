@@ -5,7 +5,8 @@ lanes. A job starts in the small or the large one, by its size. If it is not soo
 has room. If none has, and it has had its turn while others wait, it is stopped and queues for the next lane, where it
 starts again. So slow jobs never keep the first lane, and every job must be safe to run twice.
 
-A slow job keeps its priority. A lower one would yield to every other program too, and only root could raise it again.
+A slow job keeps its priority, since a lower one yields to every other program too, and only root can raise it again.
+Only where slow jobs would leave no core to small pages that are being read do the latest of them give way.
 
 The pool belongs to the process, whatever event loops it runs. Workers start on demand and end when long idle.
 """
@@ -14,6 +15,7 @@ import asyncio
 import logging
 import math
 import os
+import sys
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -66,6 +68,8 @@ class _Worker(Child):
 
 
 _lanes: list[_WorkerLane] = []
+_slow_at_full_priority: dict[_Worker, None] = {}
+"""The oldest first."""
 
 
 def reset() -> None:
@@ -126,6 +130,9 @@ class _Displaced(Exception):
 
 
 class _Job(Generic[T]):
+    last_small = -math.inf
+    """When the latest small job came."""
+
     def __init__(
         self,
         function: Callable[..., T],
@@ -142,6 +149,8 @@ class _Job(Generic[T]):
         # The lane that it is in or waits for, then those that it may move on to.
         self._lanes = _lanes[-1 if memory > MEMORY_BYTES else 0 if size <= SMALL_BYTES else 1 :]
         self._may_retry = True
+        if size <= SMALL_BYTES:
+            _Job.last_small = monotonic()
 
     async def run(self) -> T:
         while True:
@@ -182,7 +191,8 @@ class _Job(Generic[T]):
             reusable = await self._supervise(reply, worker) <= _REUSE_SECONDS
             return reply.result()
         finally:
-            if reusable and self._memory == MEMORY_BYTES:
+            _slow_at_full_priority.pop(worker, None)
+            if reusable and self._memory == MEMORY_BYTES and not worker.gives_way:
                 home.idle.append(worker)
             else:
                 worker.kill()
@@ -196,6 +206,7 @@ class _Job(Generic[T]):
             waited, cpu = monotonic() - started, worker.call_cpu_seconds
             seconds = waited if cpu is None else max(cpu, waited * _LEAST_SHARE)
             self._may_retry = False
+            _give_way_if_crowded(worker, small_came=_Job.last_small > started)
             lane, *later = self._lanes
             if roomy := next((each for each in reversed(later) if each.try_enter()), None):
                 lane.leave()
@@ -203,6 +214,16 @@ class _Job(Generic[T]):
             elif seconds >= lane.turn_seconds and lane.has_waiters:
                 raise _Displaced
         return seconds
+
+
+def _give_way_if_crowded(worker: _Worker, *, small_came: bool) -> None:
+    if worker.gives_way:
+        return
+    _slow_at_full_priority.setdefault(worker)
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    if small_came and worker not in list(_slow_at_full_priority)[: max(cores - 1, 1)]:
+        del _slow_at_full_priority[worker]
+        worker.give_way()
 
 
 @contextmanager

@@ -32,6 +32,7 @@ _INHERITED = re.compile(
     r"PATH|HOME|USERPROFILE|SYSTEM(?:ROOT|DRIVE)|WINDIR|TE?MP|TMPDIR|TZ|LANG|LC_\w+|(?:DY)?LD_\w*LIBRARY_PATH|CONDA_PREFIX"
     r"|PYTHON(?:HOME|UTF8|PYCACHEPREFIX|DONTWRITEBYTECODE)"
 )
+_NICENESS = 10
 _BOOTSTRAP = "import sys; sys.path[:] = sys.argv[5:]; from outfetch.workers.main import main; main()"
 
 
@@ -74,6 +75,7 @@ class Child:
             self.close = weakref.finalize(self, ending.pop_all().close)
         self._idle_since = monotonic()
         self._cpu_before = 0.0
+        self.gives_way = False
 
     @property
     def call_cpu_seconds(self) -> float | None:
@@ -111,6 +113,13 @@ class Child:
         self.close()
         log.debug("%s failed in a child process:\n%s", function.__name__, result)
         raise ChildError(Cause.BUG, str(result))
+
+    def give_way(self) -> None:
+        """Lower the child's priority, for good. Windows favours a process that has just woken without being asked."""
+        self.gives_way = True
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PGRP, self._process.pid, os.getpriority(os.PRIO_PROCESS, 0) + _NICENESS)
 
     def kill(self) -> None:
         """Unlike `close`, this does not wait for the process to go."""
