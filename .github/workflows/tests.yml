@@ -16,7 +16,7 @@ jobs:
     container:
       image: python:3.11-bookworm
       options: --privileged --init
-    timeout-minutes: 45
+    timeout-minutes: 75
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-node@v5

@@ -220,7 +220,9 @@ def _give_way_if_crowded(worker: _Worker, *, small_came: bool) -> None:
     if worker.gives_way:
         return
     _slow_at_full_priority.setdefault(worker)
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    cores = os.cpu_count() or 1
+    if sys.platform == "linux":
+        cores = len(os.sched_getaffinity(0))
     if small_came and worker not in list(_slow_at_full_priority)[: max(cores - 1, 1)]:
         del _slow_at_full_priority[worker]
         worker.give_way()
