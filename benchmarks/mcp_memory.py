@@ -9,11 +9,11 @@ The browser, which a few of the pages start, is not counted here: see benchmarks
 
 import asyncio
 import contextlib
-import os
 import re
 import sys
 from pathlib import Path
 
+import psutil
 from mcp import Client
 
 from benchmarks import corpus
@@ -23,17 +23,10 @@ from benchmarks.served_pages import Site
 STEP, AT_ONCE = 1000, 4
 
 
-def descendants(pid):
-    children = [
-        int(child) for task in Path(f"/proc/{pid}/task").glob("*/children") for child in task.read_text().split()
-    ]
-    return children + [descendant for child in children for descendant in descendants(child)]
-
-
 def megabytes():
     """The server and its workers: the sum of their RSS, and their PSS, which counts a shared page once."""
     rss = pss = 0
-    for pid in descendants(os.getpid()):
+    for pid in (child.pid for child in psutil.Process().children(recursive=True)):
         with contextlib.suppress(OSError):  # It has just ended.
             if Path(f"/proc/{pid}/exe").samefile(sys.executable):
                 sizes = dict(re.findall(r"(\w+):\s+(\d+) kB", Path(f"/proc/{pid}/smaps_rollup").read_text()))
