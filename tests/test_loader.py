@@ -114,3 +114,12 @@ async def test_two_clients_share_no_download_of_a_no_store_page(counter, cache_c
     async with Session(Settings.load()) as session:
         pages = await asyncio.gather(*(session.page(url, Query(copy=copy)) for copy in ("ann", "bo")))
     assert len({page.content for page in pages}) == editions
+
+
+async def test_a_section_that_only_the_full_page_holds_can_be_read_in_parts(server):
+    server.default = ARTICLE
+    async with Fetcher() as fetcher:
+        first = await fetcher.fetch(server.url("/#legal"), max_chars=100)
+        rest = await fetcher.fetch(server.url("/#legal"), start=first.next_start)
+    assert len(server.requests) == 1
+    assert first.content + rest.content == fetch(server.url("/#legal")).content

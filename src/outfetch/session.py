@@ -234,7 +234,9 @@ class Session:
         target, query, fetched, _ = source
         if query.format != "image":  # Its `start` counts pixels.
             version = version_of(fetched, query.render or self.settings.render, target.fragment)
-            self._bookmarks.note(self.loader.key(target, query.format), query, fetched, version, excerpt)
+            # Of later parts, only a fragment's may have to be converted again, from the whole page.
+            kept = fetched if target.fragment else fetched.without_body()
+            self._bookmarks.note(self.loader.key(target, query.format), query, kept, version, excerpt)
 
     async def _with_suggestions(
         self, result: Result, target: Url, fetched: Fetched, query: Query, deadline: Deadline
@@ -262,7 +264,7 @@ class Session:
             return full.document
 
         document = main
-        if fetched.response.body:  # A crawl keeps none.
+        if fetched.response.body:  # A crawl and most bookmarks keep none.
             document = await document_to_search(main, query, target.fragment, read_full, deadline)
         if model:
             from outfetch.prompt import ask
