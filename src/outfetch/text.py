@@ -1,4 +1,13 @@
-"""Makes text fit to quote in a message."""
+"""Measures text as hosts do, and makes it fit to quote in a message."""
+
+
+def utf8_bytes(text: str) -> int:
+    return len(text.encode(errors="surrogatepass"))
+
+
+def utf16_units(text: str) -> int:
+    """The length in JavaScript."""
+    return len(text.encode("utf-16-le", "surrogatepass")) // 2
 
 
 def shorten(text: str, limit: int = 80) -> str:

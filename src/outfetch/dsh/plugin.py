@@ -17,9 +17,10 @@ from outfetch.proxy.status import proxy_status
 from outfetch.results import Page
 from outfetch.session import Session
 from outfetch.settings.schema import Settings
+from outfetch.text import utf16_units
 from outfetch.tools import replies, tools
 from outfetch.tools.fitting import fetch_reply
-from outfetch.tools.limits import ReplyLimit, utf16_units
+from outfetch.tools.limits import ReplyLimit
 from outfetch.tools.live_session import LiveSession
 from outfetch.tools.tools import PROXY_STATUS, TOOLS, WEB_FETCH, Tool
 from outfetch.version import VERSION

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 from outfetch.convert.document import Heading
-from outfetch.text import shorten
+from outfetch.text import shorten, utf8_bytes
 
 # Budgets are in UTF-8 bytes, the strictest measure that a host uses.
 MIN_BYTES = 700
@@ -42,4 +42,4 @@ def _sample(headings: Sequence[Heading], budget: int) -> list[Heading]:
 
 
 def _cost(headings: Sequence[Heading]) -> int:
-    return sum(ENTRY_BYTES + len(heading.title.encode("utf-8", "surrogatepass")) for heading in headings)
+    return sum(ENTRY_BYTES + utf8_bytes(heading.title) for heading in headings)

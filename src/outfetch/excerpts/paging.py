@@ -5,6 +5,8 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
+from outfetch.text import utf8_bytes, utf16_units
+
 # A code block may open a list's item, or stand in a quotation.
 _FENCE = re.compile(r"\n[ >]*+(?:(?:[-*+]|\d{1,9}[.)]) [ >]*+)*+(`{3,}|~{3,})([^\n]*)")
 _BLOCK_END = re.compile(r"\n(?:\r?\n)+")
@@ -36,8 +38,8 @@ class Budget:
         """How much of the budget `text` takes, by the strictest measure."""
         return max(
             len(text) / self.chars if self.chars else 0,
-            len(text.encode("utf-8", "surrogatepass")) / self.utf8_bytes if self.utf8_bytes else 0,
-            len(text.encode("utf-16-le", "surrogatepass")) / 2 / self.utf16_units if self.utf16_units else 0,
+            utf8_bytes(text) / self.utf8_bytes if self.utf8_bytes else 0,
+            utf16_units(text) / self.utf16_units if self.utf16_units else 0,
         )
 
 

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from outfetch.tools.limits import ReplyLimit, json_units, utf16_units
+from outfetch.text import utf16_units
+from outfetch.tools.limits import ReplyLimit, json_units
 
 UNKNOWN_CLIENT = ReplyLimit(20_000)
 

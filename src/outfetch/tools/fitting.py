@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING, Any
 from outfetch.excerpts.excerpt import Query
 from outfetch.results import Page
 from outfetch.session import Result, Session
-from outfetch.tools.limits import ReplyLimit, utf16_units
+from outfetch.text import utf16_units
+from outfetch.tools.limits import ReplyLimit
 from outfetch.tools.replies import Reply
 from outfetch.tools.tools import DEFAULT_MAX_CHARS, query_of
 

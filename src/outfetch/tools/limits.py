@@ -4,14 +4,7 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-
-def utf8_bytes(text: str) -> int:
-    return len(text.encode(errors="surrogatepass"))
-
-
-def utf16_units(text: str) -> int:
-    """The length in JavaScript."""
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+from outfetch.text import utf8_bytes, utf16_units
 
 
 def json_units(text: str) -> int:

@@ -12,7 +12,7 @@ from outfetch.results import Page
 from outfetch.session import Result
 from outfetch.text import shorten
 from outfetch.tools.advice import for_model
-from outfetch.tools.short_links import is_converted, targets_in_code, with_short_links
+from outfetch.tools.short_links import is_converted, split_origin, targets_in_code, with_short_links
 from outfetch.urls.url import parse_url
 
 _URL_CHARS = 300
@@ -74,19 +74,13 @@ def shown_url(page: Page) -> str:
     """The final URL. A server that redirects chooses its words, so then only a short path stands outside the tags."""
     if not _was_redirected(page):
         return shorten(page.final_url, _URL_CHARS)
-    origin, path = _split(re.split("[?#]", page.final_url)[0])
+    origin, path = split_origin(re.split("[?#]", page.final_url)[0])
     return f"{origin}/{path if len(path) <= _REDIRECT_PATH_CHARS else '…'}"
 
 
 def _was_redirected(page: Page) -> bool:
     """Whether more than the origin differs from what the caller named."""
-    return _split(str(parse_url(page.url)))[1] != _split(page.final_url)[1]
-
-
-def _split(url: str) -> tuple[str, str]:
-    """The origin, and what follows the slash after it."""
-    parts = url.split("/", 3)
-    return "/".join(parts[:3]), "".join(parts[3:])
+    return split_origin(str(parse_url(page.url)))[1] != split_origin(page.final_url)[1]
 
 
 def _new_mark() -> str:
@@ -121,7 +115,7 @@ def _content(result: Result) -> str:
         return content
     spared = targets_in_code(result.source.fetched.document.content if result.source else content)
     # Among the passages of many pages, a bare #fragment would seem to belong to the nearest.
-    base = page.final_url if result.source else f"{_split(page.final_url)[0]}/"
+    base = page.final_url if result.source else f"{split_origin(page.final_url)[0]}/"
     return with_short_links(content, base, spared)
 
 

@@ -17,7 +17,6 @@ _CODE_OR_TARGET = re.compile(rf"`(?<!\\`)(`*+)(?:[^\n]{{1,5000}}?(?<!`)`\1(?!`))
 _LABEL_CHARS = 30
 # Two links this close, with none between them, are one entry's, as a picture and its title are.
 _ADJACENT_CHARS = 12
-_ORIGIN = re.compile(r"[a-z]+://[^/?#]*")
 
 
 def is_converted(page: Page, format: Format) -> bool:
@@ -82,9 +81,15 @@ def _link(markdown: str, target: re.Match[str]) -> _Link:
     return _Link(label, target[2], opens, closes, target.end())
 
 
+def split_origin(url: str) -> tuple[str, str]:
+    """The origin, and what follows the slash after it."""
+    parts = url.split("/", 3)
+    return "/".join(parts[:3]), "".join(parts[3:])
+
+
 def _relative(target: str, page_url: str) -> str:
-    page, origin = page_url.partition("#")[0], _ORIGIN.match(page_url)
+    page = page_url.partition("#")[0]
     if target.startswith(f"{page}#"):
         return target.removeprefix(page)
-    path = target.removeprefix(origin[0]) if origin else target
+    path = target.removeprefix(split_origin(page_url)[0])
     return path if path.startswith("/") and not path.startswith(("//", "/\\")) else target  # //x names a host.
